@@ -6,7 +6,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "no
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { build } from "rolldown";
 import { bundles, copyMigrations } from "./bundle.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -36,7 +36,7 @@ const buildId = digest(["server", "lib"], ["package.json", "scripts/bundle.mjs"]
 
 await unlessBuilt("dist/sources", buildId, async () => {
   rmSync("dist", { recursive: true, force: true });
-  await Promise.all(Object.values(bundles({ outdir: "dist", buildId })).map((options) => build(options)));
+  await build(bundles({ outdir: "dist", buildId }));
   copyMigrations("dist");
 });
 

@@ -1,79 +1,80 @@
 // How the server and the CLI are bundled, for both the build and `npm run dev`.
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 
-/** Leaves out what libraries load at every start of the server, and Xal never uses. */
-const trimLibraries = {
-  name: "trim-libraries",
-  setup(build) {
-    build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
-      contents: 'export { default as en } from "./en.js";',
-    }));
-    // Hono's adapter only asks whether a request came over HTTP/2, which none does.
-    build.onResolve({ filter: /^(node:)?http2$/ }, ({ importer }) =>
-      importer.includes("@hono") ? { path: "http2", namespace: "unused" } : undefined,
-    );
-    build.onLoad({ filter: /./, namespace: "unused" }, () => ({
-      contents: "export class Http2ServerRequest {}; export const constants = {};",
-    }));
+/** Every start of the server would load zod's messages in all its languages. */
+const englishOnly = {
+  name: "english-only",
+  load: {
+    filter: { id: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ },
+    handler: () => 'export { default as en } from "./en.js";',
   },
 };
 
-/** One other character, as esbuild leaves in regular expressions, would double the source's size in memory. */
-const asciiOnly = {
-  name: "ascii-only",
-  setup(build) {
-    build.onEnd(({ errors }) => {
-      if (errors.length > 0) return;
-      const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-      for (const name of Object.keys(build.initialOptions.entryPoints)) {
-        const path = join(build.initialOptions.outdir, `${name}.cjs`);
-        writeFileSync(path, readFileSync(path, "utf8").replace(/[\u0080-\uffff]/g, escaped));
-      }
-    });
+const SQLITE_ADDON = "better-sqlite3/build/Release/better_sqlite3.node";
+
+/** Names SQLite's addon, which its JavaScript would search for. package.json pins the version, so that the two match. */
+const sqliteAddon = {
+  name: "sqlite-addon",
+  load: {
+    filter: { id: /node_modules[\\/]bindings[\\/]bindings\.js$/ },
+    handler: () => `module.exports = () => require("${SQLITE_ADDON}");`,
   },
 };
 
+/** Options for rolldown, one for each bundle. */
 export function bundles({ outdir, buildId }) {
   const manifest = JSON.parse(readFileSync("package.json", "utf8"));
-  const common = {
-    bundle: true,
+  const bundle = (input, output) => ({
+    input,
     platform: "node",
-    target: "node20",
-    // CommonJS starts sooner than Node's ES module loader does.
-    format: "cjs",
-    mainFields: ["module", "main"],
-    minifyWhitespace: buildId !== "dev",
-    minifySyntax: true,
-    legalComments: "external",
-    external: Object.keys(manifest.dependencies),
-    define: { XAL_BUILD: JSON.stringify(buildId), XAL_VERSION: JSON.stringify(manifest.version) },
-    logLevel: "warning",
-    outdir,
-    outExtension: { ".js": ".cjs" },
-  };
+    external: [...Object.keys(manifest.dependencies).filter((name) => name !== "better-sqlite3"), SQLITE_ADDON],
+    resolve: { mainFields: ["module", "main"] },
+    transform: {
+      target: "node20",
+      define: { XAL_BUILD: JSON.stringify(buildId), XAL_VERSION: JSON.stringify(manifest.version) },
+    },
+    plugins: [englishOnly, sqliteAddon],
+    output: {
+      dir: outdir,
+      // CommonJS starts sooner than Node's ES module loader does.
+      format: "cjs",
+      strict: true,
+      entryFileNames: "[name].cjs",
+      chunkFileNames: "[name]-[hash].cjs",
+      // Names are kept for stack traces.
+      minify: buildId !== "dev" && { compress: true, mangle: false },
+      comments: { legal: true, annotation: false, jsdoc: false },
+      ...output,
+    },
+  });
+  // Each file of these is one function, which server/bytecode.ts compiles and calls.
+  const compiled = (name, path) =>
+    bundle(
+      { index: path },
+      {
+        dir: join(outdir, name),
+        cleanDir: true,
+        dynamicImportInCjs: false,
+        postBanner: "(function (exports, module, require, __dirname, importOutside) {",
+        postFooter: "})",
+        // What a start needs is one file. What the source imports lazily is read at first use.
+        codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] },
+      },
+    );
   const workers = readdirSync("server", { recursive: true }).filter((path) => path.endsWith(".worker.ts"));
-  return {
-    entries: { ...common, entryPoints: { xal: "server/cli/bin.ts", start: "server/start.ts" } },
-    // Each is one function, which server/bytecode.ts compiles and calls. What the source imports lazily still runs at first use.
-    server: {
-      ...common,
-      entryPoints: { main: "server/main.ts", cli: "server/cli/index.ts" },
-      plugins: [trimLibraries, asciiOnly],
-      supported: { "dynamic-import": false },
-      banner: { js: '(function (module, require, __dirname, importOutside) {"use strict";' },
-      footer: { js: "})" },
-    },
-    workers: {
-      ...common,
-      format: "esm",
-      outExtension: {},
-      plugins: [trimLibraries],
-      entryPoints: workers.map((path) => join("server", path)),
-      entryNames: "[name]",
-      banner: { js: 'import{createRequire as $require}from"node:module";const require=$require(import.meta.url);' },
-    },
-  };
+  return [
+    bundle({ xal: "server/cli/bin.ts" }),
+    bundle({ start: "server/start.ts" }),
+    compiled("server", "server/main.ts"),
+    compiled("cli", "server/cli/index.ts"),
+    ...workers.map((path) =>
+      bundle(
+        { [basename(path, ".ts")]: join("server", path) },
+        { format: "esm", entryFileNames: "[name].js", codeSplitting: false },
+      ),
+    ),
+  ];
 }
 
 export function copyMigrations(outdir) {

@@ -8,9 +8,8 @@ import { checkout, install } from "./setup.mjs";
 
 install();
 process.chdir(checkout);
-const { build, context } = await import("esbuild");
+const { watch } = await import("rolldown");
 const outdir = ".dev";
-const { entries, server, workers } = bundles({ outdir, buildId: "dev" });
 const env = {
   ...process.env,
   NEXT_TELEMETRY_DISABLED: "1",
@@ -22,18 +21,21 @@ async function stop() {
   if (running?.exitCode === null && running.kill()) await once(running, "exit");
 }
 
-async function restart({ errors }) {
-  if (errors.length > 0) return;
+async function restart() {
   const flags = running ? [...process.argv.slice(2), "--no-open"] : process.argv.slice(2);
   await stop();
   copyMigrations(outdir);
-  await Promise.all([build(entries), build(workers)]);
   running = spawn(process.execPath, [join(outdir, "xal.cjs"), "serve", ...flags], { env, stdio: "inherit" });
 }
 
-const watcher = await context({
-  ...server,
-  plugins: [...server.plugins, { name: "restart", setup: (plugin) => plugin.onEnd(restart) }],
+let failed = false;
+const watcher = watch(bundles({ outdir, buildId: "dev" }));
+watcher.on("event", async ({ code, error }) => {
+  if (code === "START") failed = false;
+  if (code === "ERROR") {
+    failed = true;
+    console.error(error.message);
+  }
+  if (code === "END" && !failed) await restart();
 });
-await watcher.watch();
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => watcher.dispose().then(stop));
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => watcher.close().then(stop));

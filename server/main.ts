@@ -1,11 +1,10 @@
 import { rm } from "node:fs/promises";
 import type { Server } from "node:http";
 import { join } from "node:path";
-import { getRequestListener } from "@hono/node-server";
-import { HTTPException } from "hono/http-exception";
 import { messageOf, XalError } from "../lib/errors";
 import { type Agent, createAgent } from "./agent";
 import { outputFolderOf } from "./agent/tool-runner";
+import { answerWith } from "./http/adapter";
 import { createBaseApp } from "./http/api";
 import { createChanges } from "./http/changes";
 import { createGuard } from "./http/guard";
@@ -68,7 +67,7 @@ export async function serve({ home, host = "127.0.0.1", port, background = false
     );
   }
   function explain(error: unknown): { status: number; error: string } {
-    const expected = error instanceof XalError || error instanceof HTTPException;
+    const expected = error instanceof XalError;
     if (!expected) report(error);
     return { status: expected ? error.status : 500, error: redactor.text(messageOf(error)) };
   }
@@ -146,7 +145,7 @@ export async function serve({ home, host = "127.0.0.1", port, background = false
   });
   const hostOf = async (id: string) => (await launches.get(id)).host;
   const flushLedger = ledger.flush;
-  const app = createBaseApp(explain)
+  const app = createBaseApp()
     .route("/", serverRoutes({ status, issueTicket: guard.issueTicket, flushLedger, stop }))
     .route("/", version2)
     .route("/", sessionRoutes({ agent, store, launches, redactor, jobs }))
@@ -158,8 +157,7 @@ export async function serve({ home, host = "127.0.0.1", port, background = false
 
   const server: Server = createListener({
     ...{ guard, streams, explain },
-    // Hono's light stand-ins for Request and Response are quicker, but Next.js shares this thread while developing.
-    api: getRequestListener(app.fetch, { overrideGlobalObjects: !dev }),
+    api: (request, response) => answerWith(app, request, response),
     pages() {
       pages ??= import("./http/pages").then(({ createPages }) => createPages({ dir: join(__dirname, ".."), dev }));
       return pages;

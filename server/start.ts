@@ -4,7 +4,7 @@ import { HOME_TAKEN } from "./exit-status";
 import type { ServeOptions, serve } from "./main";
 
 export function start(options: ServeOptions): ReturnType<typeof serve> {
-  const { exports, saveBytecode } = loadBundle<{ serve: typeof serve }>("main", options.home);
+  const { exports, saveBytecode } = loadBundle<{ serve: typeof serve }>("server", options.home);
   return exports.serve({ ...options, beforeExit: saveBytecode });
 }
 

@@ -1,24 +1,22 @@
 import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import { TrieRouter } from "hono/router/trie-router";
 import { XalError } from "../../lib/errors";
 
-/** Twenty images of the largest size, and then some. */
-const MAX_BODY_BYTES = 150_000_000;
-
-/** The app that the routes are added to: it bounds bodies, and answers every failure as `{ error }`. */
-export function createBaseApp(explain: (error: unknown) => { status: number; error: string }) {
-  const refuse = (): never => {
-    throw new XalError("A request can be at most 150 MB.", 413);
-  };
-  const limitChunked = bodyLimit({ maxSize: MAX_BODY_BYTES, onError: refuse });
-  return new Hono({ getPath: (request) => new URL(request.url).pathname.slice("/api".length) })
-    .use((c, next) => {
-      if (Number(c.req.header("content-length")) > MAX_BODY_BYTES) refuse();
-      return c.req.header("transfer-encoding") ? limitChunked(c, next) : next();
+/** Lets an app's failures and unknown paths reach the listener, which answers each as `{ error }`. */
+export function passFailuresOn<App extends Hono>(app: App, describe: (method: string, path: string) => string): App {
+  app
+    .notFound(({ req }) => {
+      throw new XalError(`There is no route ${describe(req.method, req.path)}.`, 404);
     })
-    .notFound((c) => c.json({ error: `There is no route ${c.req.method} /api${c.req.path}.` }, 404))
-    .onError((failure) => {
-      const { status, error } = explain(failure);
-      return Response.json({ error }, { status });
+    .onError((error) => {
+      throw error;
     });
+  return app;
+}
+
+/** The app that the routes are added to. */
+export function createBaseApp(): Hono {
+  // Hono's default router would first try to compile all routes into one pattern, and fail.
+  const app = new Hono({ router: new TrieRouter(), getPath: ({ url }) => new URL(url).pathname.slice("/api".length) });
+  return passFailuresOn(app, (method, path) => `${method} /api${path}`);
 }

@@ -1,6 +1,7 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { XalError } from "../../lib/errors";
+import { jsonReply, send } from "./adapter";
 import type { Guard } from "./guard";
 import type { Pages } from "./pages";
 import type { Streams } from "./streams";
@@ -26,7 +27,7 @@ export function createListener({ guard, streams, api, pages, explain, onRequest 
     response.setHeader("cache-control", "no-store");
     response.setHeader("content-security-policy", "default-src 'none'; frame-ancestors 'none'");
     if (request.method === "POST" && request.url === "/api/sign-in")
-      return reply(response, 200, { token: guard.redeemTicket(request) });
+      return send(response, jsonReply({ token: guard.redeemTicket(request) }));
     guard.checkToken(request);
     onRequest();
     const source = streams.sourceOf(request);
@@ -46,7 +47,7 @@ export function createListener({ guard, streams, api, pages, explain, onRequest 
     handle(request, response).catch((failure: unknown) => {
       const { status, error } = explain(failure);
       if (response.headersSent) response.destroy();
-      else reply(response, status, { error });
+      else send(response, jsonReply({ error }, status));
     });
   }).on("upgrade", (request, socket, head) => {
     socket.on("error", () => socket.destroy());
@@ -55,8 +56,4 @@ export function createListener({ guard, streams, api, pages, explain, onRequest 
       socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`);
     });
   });
-}
-
-function reply(response: ServerResponse, status: number, body: object): void {
-  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 }

@@ -1,22 +1,46 @@
-import { zValidator } from "@hono/zod-validator";
-import type { Context, TypedResponse } from "hono";
+import type { Context, Env, HonoRequest, MiddlewareHandler, TypedResponse } from "hono";
 import type * as z from "zod";
 import { XalError } from "../../lib/errors";
+import { jsonReply, type Reply } from "./adapter";
+
+type Target = "json" | "query";
+
+type Validated<Part extends Target, Schema extends z.ZodType> = {
+  in: { [Key in Part]: z.input<Schema> };
+  out: { [Key in Part]: z.output<Schema> };
+};
+
+async function jsonOf(request: HonoRequest): Promise<unknown> {
+  const text = await request.text();
+  try {
+    return JSON.parse(text || "{}");
+  } catch (cause) {
+    throw new XalError("The request's body is not valid JSON.", 400, { cause });
+  }
+}
 
 /** Parses one part of a request, refusing it with a message that names the field. */
-export function validate<Target extends "json" | "query" | "param", Schema extends z.ZodType>(
-  target: Target,
+export function validate<Part extends Target, Schema extends z.ZodType>(
+  part: Part,
   schema: Schema,
-) {
-  return zValidator(target, schema, (result): undefined => {
-    if (result.success) return;
-    throw new XalError(
-      result.error.issues.map(({ path, message }) => `${path.join(".") || target}: ${message}`).join("; "),
-    );
-  });
+): MiddlewareHandler<Env, string, Validated<Part, Schema>> {
+  return async ({ req }, next) => {
+    const result = schema.safeParse(part === "json" ? await jsonOf(req) : req.query());
+    if (!result.success)
+      throw new XalError(
+        result.error.issues.map(({ path, message }) => `${path.join(".") || part}: ${message}`).join("; "),
+      );
+    req.addValidatedData(part, result.data as object);
+    await next();
+  };
 }
 
 /** `c.json` that keeps the value's own type. Hono's rewrites it, and cannot finish on recursive ones such as `Json`. */
-export function ok<Value>(c: Context, value: Value): Response & TypedResponse<Value, 200, "json"> {
-  return c.json(value as object) as Response & TypedResponse<Value, 200, "json">;
+export function ok<Value>(_c: Context, value: Value): Response & TypedResponse<Value, 200, "json"> {
+  return jsonReply(value) as unknown as Response & TypedResponse<Value, 200, "json">;
+}
+
+export function okText(content: string, type = "text/plain"): Response & TypedResponse<string, 200, "text"> {
+  const reply: Reply = { status: 200, headers: { "content-type": `${type}; charset=utf-8` }, content };
+  return reply as unknown as Response & TypedResponse<string, 200, "text">;
 }

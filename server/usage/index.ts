@@ -3,7 +3,7 @@ import * as z from "zod";
 import { ARGUMENT_HINT, parseUsageArguments } from "../../lib/usage/arguments";
 import { isDate, isTimeZone } from "../../lib/usage/calendar";
 import { KNOWN_FILTERS } from "../../lib/usage/providers";
-import { ok, validate } from "../http/validate";
+import { ok, okText, validate } from "../http/validate";
 import type { Command, Plugin } from "../plugins/types";
 import { fingerprintOf } from "./ledger";
 import type { Reader } from "./reader";
@@ -41,7 +41,7 @@ export function createUsage({ home }: { home: string }) {
       const rows = await reader.read((reading) => exportRows(reading, query));
       if (query.format === "json") return ok(c, { timeZone: query.timeZone, rows });
       const { toCsv } = await import("./csv");
-      return c.text(toCsv(rows), 200, { "content-type": "text/csv; charset=utf-8" });
+      return okText(toCsv(rows), "text/csv");
     });
 
   const commands: Command[] = [

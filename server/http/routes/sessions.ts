@@ -16,7 +16,7 @@ import type { Redactor } from "../../permissions/types";
 import { exportSession } from "../../sessions/export";
 import type { Store } from "../../sessions/store";
 import type { Launches } from "../../workspace/launches";
-import { ok, validate } from "../validate";
+import { ok, okText, validate } from "../validate";
 
 const count = z.coerce.number<number>().int().positive();
 const listQuery = z.object({
@@ -72,7 +72,7 @@ export function sessionRoutes({ agent, store, launches, redactor, jobs }: Parts)
     .get(
       "/sessions/:id/export",
       validate("query", z.object({ format: z.enum(["markdown", "jsonl"]).default("markdown") })),
-      async (c) => c.text(await exportSession(agent.get(c.req.param("id")), c.req.valid("query").format)),
+      async (c) => okText(await exportSession(agent.get(c.req.param("id")), c.req.valid("query").format)),
     )
     .post("/sessions/:id/messages", validate("json", sendRequest), async (c) => {
       const session = agent.get(c.req.param("id"));

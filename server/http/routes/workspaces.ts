@@ -16,6 +16,8 @@ import { defaultsSchema } from "../../workspace/config-schema";
 import type { Launches } from "../../workspace/launches";
 import { workspaceIdOf } from "../../workspace/root";
 import type { Trust } from "../../workspace/trust";
+import { type NodeBindings, wholeRequest } from "../adapter";
+import { passFailuresOn } from "../api";
 import { ok, validate } from "../validate";
 
 const PATIENCE_MS = 30;
@@ -66,7 +68,7 @@ export function workspaceRoutes({
     });
   }
 
-  return new Hono()
+  return new Hono<NodeBindings>()
     .get("/workspaces", (c) => ok(c, store.workspaces()))
     .post("/workspaces", validate("json", launchRequest), async (c) =>
       ok(c, await describe(await launches.launch(c.req.valid("json")))),
@@ -122,26 +124,17 @@ export function workspaceRoutes({
       pluginApps.set(plugin, app);
       const url = new URL(c.req.url);
       url.pathname = url.pathname.split("/").slice(6).join("/");
-      const { method, headers, signal } = c.req.raw;
-      const body = method === "GET" || method === "HEAD" ? undefined : await c.req.arrayBuffer();
+      const request = await wholeRequest(c.env, url);
       const release = workspace.host.hold();
       try {
-        return await (await app).fetch(new Request(url, { method, headers, signal, body }));
+        return await (await app).fetch(request);
       } finally {
         release();
       }
     });
 }
 
-/** Lets a plugin's failures and unknown paths reach the API's own handlers, which Hono would otherwise pre-empt. */
 async function mount(routes: PluginApp): Promise<Awaited<PluginApp>> {
   const app = await routes;
-  if (!(app instanceof Hono)) return app;
-  return app
-    .notFound((c) => {
-      throw new XalError(`There is no route ${c.req.method} ${c.req.path} in this plugin.`, 404);
-    })
-    .onError((error) => {
-      throw error;
-    });
+  return app instanceof Hono ? passFailuresOn(app, (method, path) => `${method} ${path} in this plugin`) : app;
 }
