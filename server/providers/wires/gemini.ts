@@ -1,6 +1,6 @@
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { isObject } from "../../../lib/json";
-import type { JsonObject } from "../../../lib/protocol/events";
+import type { Json, JsonObject } from "../../../lib/protocol/events";
 import type { Thinking } from "../../../lib/protocol/session";
 import { countOf, type ReplyDraft } from "../reply";
 import { streamThroughSdk } from "./sdk";
@@ -25,6 +25,7 @@ export const createWire: CreateWire = (ref) => {
       },
       encode: restore,
       observe: (event) => observe(event, reply),
+      merge,
     });
   };
 };
@@ -48,4 +49,26 @@ function observe({ usageMetadata: usage }: JsonObject, reply: ReplyDraft): boole
     });
   }
   return false;
+}
+
+const soleObjectIn = (list: Json | undefined): JsonObject | undefined =>
+  Array.isArray(list) && list.length === 1 && isObject(list[0]) ? list[0] : undefined;
+
+const hasOnly = (object: JsonObject, keys: string[]): boolean => Object.keys(object).every((key) => keys.includes(key));
+
+/** The part of an event that carries some text and nothing else of meaning: no signature, call or reason to stop. */
+function plainPartOf(event: JsonObject): JsonObject | undefined {
+  const candidate = soleObjectIn(event.candidates);
+  if (!candidate || event.promptFeedback || !hasOnly(candidate, ["content", "index", "safetyRatings"]))
+    return undefined;
+  const part = isObject(candidate.content) ? soleObjectIn(candidate.content.parts) : undefined;
+  return typeof part?.text === "string" && part.text && hasOnly(part, ["text", "thought"]) ? part : undefined;
+}
+
+function merge(previous: JsonObject, next: JsonObject): boolean {
+  const [kept, added] = [plainPartOf(previous), plainPartOf(next)];
+  if (!kept || !added || kept.thought !== added.thought) return false;
+  kept.text = `${kept.text}${added.text}`;
+  if (next.usageMetadata) previous.usageMetadata = next.usageMetadata;
+  return true;
 }

@@ -300,3 +300,25 @@ test("Gemini's thoughts count as output, and its signatures go back", async () =
   expect(talk.body().contents[1].parts).toMatchObject(parts);
   expect(talk.body().generationConfig.thinkingConfig).toEqual({ includeThoughts: true, thinkingLevel: "low" });
 });
+
+test("Gemini's pieces that arrive together keep their kinds, signatures and last usage", async () => {
+  const talk = await talkTo("google", "gemini-3.8-flash");
+  const parts = [
+    ...["Let ", "me ", "see."].map((text) => ({ text, thought: true })),
+    ...["It ", "is "].map((text) => ({ text })),
+    { text: "four", thoughtSignature: "SIGNED" },
+    ...[", ", "surely."].map((text) => ({ text })),
+  ];
+  const pieces = parts.map((part, index) => ({
+    candidates: [{ content: { role: "model", parts: [part] }, index: 0 }],
+    usageMetadata: { promptTokenCount: 9, candidatesTokenCount: index + 1 },
+  }));
+  talk.queue.push(answer(sse(...pieces, { candidates: [{ finishReason: "STOP" }] })));
+  const reply = await talk.ask();
+  expect(reply.parts).toMatchObject([
+    { type: "reasoning", text: "Let me see." },
+    { type: "text", text: "It is four, surely." },
+  ]);
+  expect(JSON.stringify(reply.parts[1])).toContain("SIGNED");
+  expect(reply.usage.outputTokens).toBe(parts.length);
+});
