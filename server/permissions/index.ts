@@ -43,7 +43,9 @@ export function createPermissions(options: { home: string; root: string; env: En
         shell ??= await import("./shell");
         return shell.shellActions(subject.command, cwd, placesAt(cwd));
       case "fetch":
-        return [{ ...(await (await import("./addresses")).fetchAction(tool, subject.url)), readOnly }];
+        return [
+          { ...(await (await import("./addresses")).fetchAction(tool, subject.url, subject.addresses)), readOnly },
+        ];
       case "other":
         return [{ tools: [tool], subjects: ["", subject.text], readOnly: readOnly && !subject.remote, rule: tool }];
     }

@@ -1,6 +1,11 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { messageOf, XalError } from "../../lib/errors";
+import type { Response } from "undici";
+import { XalError } from "../../lib/errors";
+import { rootCauseOf } from "../net/causes";
+import { type Destination, destinationOf, lookupOf, type Resolver } from "../net/destination";
+import { createDispatcher, fetch } from "../net/dispatcher";
+import { networkSettingsOf } from "../net/settings";
 import type { PluginHost } from "../plugins/types";
 import { asImage } from "./images";
 import { formatSize, isBinary } from "./paths";
@@ -35,27 +40,32 @@ async function inTime<Result>(
     return await work(AbortSignal.any([signal, deadline]));
   } catch (error) {
     signal.throwIfAborted();
-    const cause = messageOf(error instanceof Error && messageOf(error.cause ?? "") ? error.cause : error);
-    const reason = deadline.aborted ? `it took over ${TIMEOUT_SECONDS} s` : cause;
+    const reason = deadline.aborted ? `it took over ${TIMEOUT_SECONDS} s` : rootCauseOf(error);
     throw new XalError(`Could not ${doing}: ${reason}`, 502, { cause: error });
   }
 }
 
-async function request(host: PluginHost, url: URL, signal: AbortSignal): Promise<Hop> {
-  const response = await host.fetch(url.href, { headers: HEADERS, redirect: "manual", signal });
-  const location = response.headers.get("location");
-  if (location && REDIRECTS.has(response.status)) {
-    await response.body?.cancel();
-    return { location };
+/** On a connection of its own, because one that was kept may lead to an address that this call did not have judged. */
+async function request(host: PluginHost, destination: Destination, signal: AbortSignal): Promise<Hop> {
+  const dispatcher = await createDispatcher(networkSettingsOf(host.launch.env), lookupOf(destination));
+  try {
+    const response = await fetch(destination.url, { headers: HEADERS, redirect: "manual", signal, dispatcher });
+    const location = response.headers.get("location");
+    if (location && REDIRECTS.has(response.status)) {
+      await response.body?.cancel();
+      return { location };
+    }
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    for await (const chunk of response.body ?? []) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > MAX_BODY_BYTES) break;
+    }
+    return { response, body: Buffer.concat(chunks), cut: size > MAX_BODY_BYTES };
+  } finally {
+    void dispatcher.destroy();
   }
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size > MAX_BODY_BYTES) break;
-  }
-  return { response, body: Buffer.concat(chunks), cut: size > MAX_BODY_BYTES };
 }
 
 /** In a thread, because a large page takes seconds and would hold up every session. */
@@ -72,16 +82,23 @@ async function convert(html: string, url: URL, signal: AbortSignal): Promise<str
   }
 }
 
-export async function download(host: PluginHost, address: string, context: ToolContext): Promise<ToolResult> {
-  const first = webAddress(address);
+export async function download(
+  host: PluginHost,
+  start: Destination,
+  context: ToolContext,
+  resolver?: Resolver,
+): Promise<ToolResult> {
+  const first = webAddress(start.url);
   let url = first;
-  const visit = () => inTime(`fetch ${url}`, context, (signal) => request(host, url, signal));
-  let hop = await visit();
+  const visit = (destination: Destination) =>
+    inTime(`fetch ${url}`, context, (signal) => request(host, destination, signal));
+  let hop = await visit(start);
   for (let redirects = 0; "location" in hop; redirects++) {
     if (redirects === MAX_REDIRECTS) throw new XalError(`${first} redirects more than ${MAX_REDIRECTS} times.`);
     url = webAddress(hop.location, url);
-    await context.authorize({ kind: "fetch", url: url.href });
-    hop = await visit();
+    const next = destinationOf(url.href, resolver);
+    await context.authorize({ kind: "fetch", ...next });
+    hop = await visit(next);
   }
 
   const { response, body, cut } = hop;

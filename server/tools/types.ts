@@ -7,7 +7,8 @@ export type Subject =
   | { kind: "read"; path: string }
   | { kind: "write"; path: string }
   | { kind: "shell"; command: string }
-  | { kind: "fetch"; url: string }
+  /** `addresses` are those that the call will connect to. Without them, the host is looked up to judge it. */
+  | { kind: "fetch"; url: string; addresses?(): Promise<{ address: string }[]> }
   /** Judged by the tool's name and `readOnly`. `remote` effects lie outside the workspace, beyond undo. */
   | { kind: "other"; text: string; remote?: boolean };
 

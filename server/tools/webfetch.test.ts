@@ -2,7 +2,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { toolBench } from "../../testing/tool-bench";
+import { fetchAction } from "../permissions/addresses";
+import { createRedactor } from "../permissions/redactor";
 import { htmlToMarkdown } from "./html";
+import { webfetchTool } from "./webfetch";
 
 async function site() {
   const visited = [];
@@ -32,10 +35,53 @@ test("each redirect is judged before it is followed", async () => {
   const judged = [];
   const allowed = await get("/moved", { authorize: async (subject) => judged.push(subject) });
   expect(allowed.output).toBe(`[Redirected to ${origin}/latin]\né`);
-  expect(judged).toEqual([{ kind: "fetch", url: `${origin}/latin` }]);
+  expect(judged).toMatchObject([{ kind: "fetch", url: `${origin}/latin` }]);
   const denied = await get("/moved", { authorize: () => Promise.reject(new Error("Denied")) });
   expect(denied.output).toBe("Denied");
   expect(visited).toEqual(["/moved", "/latin", "/moved"]);
+});
+
+/** Judges and runs a call as the runner does, approving what asks. Each lookup takes the next of `answers`. */
+async function fetchWith(url, answers, env = {}) {
+  const tool = webfetchTool({ launch: { env }, redactor: createRedactor() }, async () => {
+    const address = answers.shift();
+    if (!address) throw new Error("no such name");
+    return [{ address, family: 4 }];
+  });
+  const risks = [];
+  const authorize = async (subject) => risks.push((await fetchAction("webfetch", subject.url, subject.addresses)).risk);
+  const input = { url };
+  await authorize(tool.subject(input));
+  const { output } = await tool
+    .run(input, { authorize, signal: new AbortController().signal })
+    .catch((error) => ({ output: error.message }));
+  return { output, risks };
+}
+
+test("a call connects to the address that was judged, whatever the name's next answer", async () => {
+  const { origin, visited } = await site();
+  const named = origin.replace("127.0.0.1", "site.invalid");
+  const answers = ["127.0.0.1", "127.0.0.1", "unused"];
+  expect(await fetchWith(`${named}/moved`, answers)).toEqual({
+    output: `[Redirected to ${named}/latin]\né`,
+    risks: [expect.stringContaining("private"), expect.stringContaining("private")],
+  });
+  expect(answers).toEqual(["unused"]);
+
+  // The name has no address when it is judged, so nothing asks, and then it gets a local one.
+  for (const env of [{}, { HTTP_PROXY: origin, NO_PROXY: "site.invalid" }]) {
+    expect(await fetchWith(`${named}/unasked`, [undefined, "127.0.0.1"], env)).toEqual({
+      output: `Could not fetch ${named}/unasked: no such name`,
+      risks: [undefined],
+    });
+  }
+  expect(visited).toEqual(["/moved", "/latin"]);
+});
+
+test("a name that only the proxy can resolve is fetched through it", async () => {
+  const { origin, visited } = await site();
+  await fetchWith("http://site.invalid/page", [], { HTTP_PROXY: origin.replace("127.0.0.1", "localhost") });
+  expect(visited).toEqual(["http://site.invalid/page"]);
 });
 
 test("failures say what happened, and nothing runs on for ever", async () => {
