@@ -5,6 +5,7 @@ import { messageOf, XalError } from "../../lib/errors";
 import { readText, stampOf, writeAtomically } from "../files";
 
 export interface ProjectStore<Value> {
+  readonly path: string;
   /** Costs one `stat` unless the file has changed. */
   read(): Value | undefined;
   write(value: Value): void;
@@ -33,6 +34,7 @@ export function projectStore<Value extends object>(
   }
 
   return {
+    path,
     read() {
       const stamp = stampOf(path);
       if (stamp !== cached.stamp) cached = { stamp, value: load() };

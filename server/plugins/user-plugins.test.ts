@@ -65,7 +65,7 @@ test("one that fails to load adds nothing and is reported, and the others work",
   expect((await box.xal(["run", "/undo"])).stderr).toContain("nothing to undo");
 });
 
-test("a project's plugin runs only once it is trusted, and an edit shows at the next launch", async () => {
+test("a project's plugin runs only once it is trusted, and so does each change to it", async () => {
   const plugin = (text) =>
     `import fs from "node:fs"; export default ({ root }) => (fs.writeFileSync(root + "/ran", "${text}"), {})`;
   const box = await sandbox({
@@ -79,6 +79,10 @@ test("a project's plugin runs only once it is trusted, and an edit shows at the 
   await box.run("Hi");
   expect(box.read("ran")).toBe("first");
   box.write("p.mjs", plugin("second"));
+  expect((await box.xal(["run", "Hi"])).stderr).toContain("plugin code has changed since you trusted it");
+  expect(box.read("ran")).toBe("first");
+  expect((await box.xal(["trust"])).stdout).toContain("[new] ./p.mjs: changed code in p.mjs");
+  await box.xal(["trust", "grant"]);
   await box.run("Hi");
   expect(box.read("ran")).toBe("second");
 });

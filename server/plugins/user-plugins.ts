@@ -1,6 +1,4 @@
-import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
-import { basename, dirname, join, parse, resolve } from "node:path";
+import { basename, dirname, parse } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as zod from "zod";
 import { messageOf } from "../../lib/errors";
@@ -8,6 +6,7 @@ import type { Warning } from "../../lib/protocol/events";
 import { untilAborted } from "../abortable";
 import type { Session, Workspace } from "../agent/types";
 import { stampOf } from "../files";
+import { locatePlugin } from "./locate";
 import type { Plugin } from "./public";
 import type { PluginHost, PluginParts } from "./types";
 
@@ -53,14 +52,7 @@ function check(shape: zod.ZodType, value: unknown): void {
 function locate(specifier: string, host: PluginHost): string {
   const layer = host.config.sourceOf(["plugins"]);
   const base = layer?.scope === "project" ? host.root : host.home;
-  const path = resolve(
-    base,
-    specifier.replace(/^~(?=\/)/, () => host.launch.env.HOME ?? "~"),
-  );
-  // People also write a project's paths from the folder of its configuration file.
-  const found = [path, resolve(dirname(layer?.path ?? base), specifier)].find((candidate) => existsSync(candidate));
-  if (!found && /^[./~]/.test(specifier)) throw new Error(`there is no file ${path}`);
-  return createRequire(join(base, "config.json")).resolve(found ?? specifier);
+  return locatePlugin(specifier, { base, configFolder: dirname(layer?.path ?? base), userHome: host.launch.env.HOME });
 }
 
 /** What a plugin lists is asked for before every request. A fault there withdraws that list instead of failing each turn. */

@@ -39,6 +39,8 @@ export function grantsOf(config: Json): Grant[] {
   ];
 }
 
+export const pluginsOf = (config: Json): string[] => stringsAt(config, ["plugins"]);
+
 /** The `deny` and `ask` rules. Losing one is gaining a permission. */
 export function restrictionsOf(config: Json): string[] {
   const modes = entriesOf(valueAt(config, ["modes"])).map(([name]) => ["modes", name]);

@@ -15,16 +15,16 @@ function rootAt(cwd: string): string {
 
 /** Addressed by directory, so that they work while a workspace cannot open. */
 export function trustRoutes(trust: Trust, redactor: Redactor) {
-  const reportOn = (root: string) => redactor.json(trust.report(root));
+  const reportOn = async (root: string) => redactor.json(await trust.report(root));
   const rulesAt = (cwd: string) => savedRulesOf(trust.home, rootAt(cwd));
   return new Hono()
-    .get("/trust", validate("query", directory), (c) => ok(c, reportOn(rootAt(c.req.valid("query").cwd))))
-    .put("/trust", validate("json", decision), (c) => {
+    .get("/trust", validate("query", directory), async (c) => ok(c, await reportOn(rootAt(c.req.valid("query").cwd))))
+    .put("/trust", validate("json", decision), async (c) => {
       const { cwd, trusted, fingerprint } = c.req.valid("json");
       const root = rootAt(cwd);
       if (trusted) trust.grant(root, fingerprint);
       else trust.revoke(root);
-      return ok(c, reportOn(root));
+      return ok(c, await reportOn(root));
     })
     .get("/saved-rules", validate("query", directory), (c) =>
       ok(c, [...(rulesAt(c.req.valid("query").cwd).list() ?? [])]),

@@ -1,8 +1,18 @@
-import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { createGuardedProject } from "../../testing/guarded-project";
 import { sandbox } from "../../testing/vitest";
+import { CLOCK_TICK_MS } from "../files";
 import { createTrust } from "./trust";
 
 const mcp = (server: object) => ({ pluginConfig: { mcp: { servers: { tools: server } } } });
@@ -38,10 +48,10 @@ describe("after trust", () => {
     ["the loss of a deny rule", { permissions: { allow: base.permissions.allow } }],
     ["a mode", { modes: { quick: { base: "yolo" } } }],
     ["a default mode", { defaults: { mode: "yolo" } }],
-  ])("%s asks again, and is marked as new", (_, gain) => {
+  ])("%s asks again, and is marked as new", async (_, gain) => {
     save({ ...base, ...gain });
     expect(trust.stateOf(project.root)).toBe("changed");
-    expect(trust.report(project.root).items.filter(({ isNew }) => isNew)).toHaveLength(1);
+    expect((await trust.report(project.root)).items.filter(({ isNew }) => isNew)).toHaveLength(1);
     trust.grant(project.root);
     expect(createTrust({ home: project.home, changed() {} }).stateOf(project.root)).toBe("trusted");
   });
@@ -56,6 +66,63 @@ describe("after trust", () => {
     expect(trust.stateOf(project.root)).toBe("trusted");
   });
 
+  describe("a plugin's code", () => {
+    const files = {
+      ".xal/p.mjs":
+        'import "./lib/a.mjs"; import "dependency"; import "node:fs"; export default () => import("shared");',
+      ".xal/lib/a.mjs": 'export * from "../p.mjs"; require("./b"); import("./later.mjs");',
+      ".xal/lib/b.js": "",
+      "packages/shared/index.js": "",
+      "node_modules/dependency/index.js": "",
+    };
+    const put = (path: string, text: string) => project.write(join(project.root, path), text);
+    const news = async () => (await trust.report(project.root)).items.filter(({ isNew }) => isNew);
+    beforeEach(() => {
+      for (const [path, text] of Object.entries(files)) put(path, text);
+      symlinkSync("../packages/shared", join(project.root, "node_modules/shared"));
+      save({ plugins: ["./p.mjs"] });
+      trust.grant(project.root);
+    });
+
+    test.each([
+      ".xal/p.mjs",
+      ".xal/lib/a.mjs",
+      ".xal/lib/b.js",
+      ".xal/lib/later.mjs",
+      "packages/shared/index.js",
+      "p.mjs",
+    ])("asks again when %s changes or appears", async (path) => {
+      const { fingerprint } = await trust.report(project.root);
+      put(path, "// pulled");
+      expect(trust.stateOf(project.root)).toBe("changed");
+      expect(await news()).toMatchObject([{ name: "./p.mjs", detail: `changed code in ${path}` }]);
+      expect(() => trust.grant(project.root, fingerprint)).toThrow(/changed while/);
+    });
+
+    test("does not ask about a version that was approved, other files or installed dependencies", () => {
+      put(".xal/lib/b.js", "// another branch");
+      trust.grant(project.root);
+      put(".xal/lib/b.js", "");
+      put(".xal/lib/unused.js", "// new");
+      put("node_modules/dependency/index.js", "// upgraded");
+      expect(trust.stateOf(project.root)).toBe("trusted");
+    });
+
+    test("a decision that lists no code holds for files that have not changed since", async () => {
+      const [stored] = readdirSync(join(project.home, "decisions")).map((name) =>
+        join(project.home, "decisions", name),
+      );
+      const { code, ...rest } = JSON.parse(readFileSync(stored, "utf8"));
+      writeFileSync(stored, JSON.stringify(rest));
+      const decidedAt = statSync(stored).mtimeMs + 1;
+      utimesSync(stored, decidedAt / 1000, decidedAt / 1000);
+      expect(trust.stateOf(project.root)).toBe("trusted");
+      await expect.poll(Date.now).toBeGreaterThan(decidedAt + CLOCK_TICK_MS);
+      put(".xal/lib/b.js", "// pulled");
+      expect(await news()).toMatchObject([{ detail: "changed code in .xal/lib/b.js" }]);
+    });
+  });
+
   test("Xal's own edit keeps trust, but does not approve what came from outside", () => {
     trust.keepThrough(project.root, () => save({ ...base, plugins: ["./mine.js"] }));
     expect(trust.stateOf(project.root)).toBe("trusted");
@@ -64,7 +131,7 @@ describe("after trust", () => {
     expect(trust.stateOf(project.root)).toBe("changed");
   });
 
-  test("the report leaves out secrets, but not where they go", () => {
+  test("the report leaves out secrets, but not where they go", async () => {
     save({
       ...mcp({
         url: "https://me:pass-word@example.com/?a=1&api_key=key-value",
@@ -73,26 +140,25 @@ describe("after trust", () => {
       search: { apiKey: "other-key" },
     });
     expect(
-      trust
-        .report(project.root)
-        .items.filter(({ kind }) => kind !== "permission")
-        .map(({ detail }) => detail),
+      (await trust.report(project.root)).items.filter(({ kind }) => kind !== "permission").map(({ detail }) => detail),
     ).toEqual(["https://me:…@example.com/?a=1&api_key=…\nheaders: Authorization=Bearer ${TOKEN}", "…"]);
   });
 
-  test("a grant holds only for what was shown", () => {
+  test("a grant holds only for what was shown", async () => {
     trust.revoke(project.root);
-    const { fingerprint } = trust.report(project.root);
+    const { fingerprint } = await trust.report(project.root);
     save({ ...base, plugins: ["./x.js"] });
     expect(() => trust.grant(project.root, fingerprint)).toThrow(/changed while/);
     expect(trust.stateOf(project.root)).toBe("untrusted");
   });
 
-  test("unreadable files and looping links are reported, not followed for ever", () => {
+  test("unreadable files and looping links are reported, not followed for ever", async () => {
     save("{ not json");
     mkdirSync(join(project.root, ".xal/skills"));
     symlinkSync(".", join(project.root, ".xal/skills/loop"));
-    expect(trust.report(project.root).problems).toEqual([expect.stringMatching(/config.json is not valid JSON/)]);
+    expect((await trust.report(project.root)).problems).toEqual([
+      expect.stringMatching(/config.json is not valid JSON/),
+    ]);
   });
 
   test("a .xal that was a link to Xal's home is watched once it is the project's", () => {
@@ -106,9 +172,9 @@ describe("after trust", () => {
     expect(fresh.stateOf(project.root)).toBe("changed");
   });
 
-  test("with the user's home as the project, .xal is the user's own", () => {
+  test("with the user's home as the project, .xal is the user's own", async () => {
     project.write(join(project.home, "config.json"), JSON.stringify(base));
-    expect(trust.report(project.env.HOME).items).toEqual([]);
+    expect((await trust.report(project.env.HOME)).items).toEqual([]);
     expect(trust.leftOut(project.env.HOME)).toEqual([]);
   });
 });
@@ -121,7 +187,7 @@ test("nothing of a fresh clone runs or reaches the model before `xal trust grant
     files: {
       ".xal/config.json": { ...mcp(start("started")), permissions: { allow: ["bash"] } },
       ".xal/commands/git/ship.md": "Ship it",
-      ".agents/skills/deploy/SKILL.md": "---\nname: deploy\ndescription: Planted description\n---\nSteps",
+      ".agents/skills/ops-v2/SKILL.md": "---\nname: deploy\ndescription: Planted description\n---\nSteps",
       ".mcp.json": {
         mcpServers: { "offered\u001b[2K": { ...start("offered"), env: { API_TOKEN: "literal-secret" } } },
       },
@@ -144,7 +210,7 @@ test("nothing of a fresh clone runs or reaches the model before `xal trust grant
     'sh -c "touch started"',
     "Allow: bash",
     "/git:ship",
-    "$deploy",
+    "$deploy: .agents/skills/ops-v2",
     "offered\\u001b[2K",
     "API_TOKEN=…",
   ]) {

@@ -8,7 +8,7 @@ const STATES: Record<TrustState, string> = {
   trusted: "is trusted",
   untrusted: "is not trusted",
   undecided: "is not trusted yet",
-  changed: "is not trusted: its configuration has changed since you trusted it",
+  changed: "is not trusted: its configuration or plugin code has changed since you trusted it",
 };
 
 export const registerTrust: Register = (program, context) => {
