@@ -98,7 +98,7 @@ export function readLedger(home: string): JsonObject[] {
   const folder = join(home, "usage");
   const files = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".jsonl")) : [];
   const lines = files.flatMap((name) => readFileSync(join(folder, name), "utf8").trim().split("\n"));
-  return lines.map((line) => JSON.parse(line));
+  return lines.map((line) => JSON.parse(line)).sort((a, b) => Date.parse(a.timestamp) - Date.parse(b.timestamp));
 }
 
 /** One connection to a server of the test's own, and a conversation with it. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Redactor } from "../permissions/types";
 import type { Profiler } from "../profiler/types";
-import type { Ledger, LedgerEntry } from "../usage/ledger";
+import type { LedgerEntry, LedgerWriter } from "../usage/ledger";
 import { runAttempt } from "./attempt";
 import type { ModelCallSettings } from "./config";
 import type { Endpoint } from "./endpoint";
@@ -26,7 +26,7 @@ interface CallContext {
   remedies: Remedies;
   settings: ModelCallSettings;
   timeZone?: string;
-  ledger: Ledger;
+  ledger: LedgerWriter;
   redactor: Redactor;
   profiler?: Profiler;
 }

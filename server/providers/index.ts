@@ -24,7 +24,7 @@ export interface Providers {
   /** The saved connections and those that this environment's key variables imply. */
   connectionsFor(env: Env): Connection[];
   endpointOf(connection: Connection, env: Env): Endpoint;
-  modelsFor(launch: { env: Env; config: Config; timeZone?: string; profiler?: Profiler }): Models;
+  modelsFor(options: { launch?: object; env: Env; config: Config; timeZone?: string; profiler?: Profiler }): Models;
   close(): void;
 }
 
@@ -73,9 +73,10 @@ export function createProviders({ home, redactor, ledger, changed }: ProvidersOp
     return state;
   }
 
-  function modelsFor({ env, config, timeZone, profiler }: Parameters<Providers["modelsFor"]>[0]): Models {
+  function modelsFor({ launch = {}, env, config, timeZone, profiler }: Parameters<Providers["modelsFor"]>[0]): Models {
     const defaults = modelDefaultsOf(config);
     const settings = config.section(["modelCalls"], modelCallsSchema);
+    const writer = ledger.writerFor(launch);
     let saved = store.list();
     let connections = connectionsFor(env);
 
@@ -111,7 +112,7 @@ export function createProviders({ home, redactor, ledger, changed }: ProvidersOp
         const { endpoint, state } = reach(call.model);
         state.wire ??= await loadWire(endpoint.connection.preset.api ?? "chat", call.model);
         const { wire, remedies } = state;
-        const context = { endpoint, wire, remedies, settings, timeZone, ledger, redactor, profiler };
+        const context = { endpoint, wire, remedies, settings, timeZone, ledger: writer, redactor, profiler };
         const reply = await callModel(context, call);
         assignCallIds(call.session.id, call.request.history, reply.parts);
         return reply;

@@ -21,9 +21,12 @@ function temporaryHome() {
   return { home, folder: join(home, "usage"), changed() {} };
 }
 
-test("each writer has a user-only file of its own, without the session's id", () => {
+test("each launch has a user-only file of its own, without the session's id", () => {
   const place = temporaryHome();
-  for (const ledger of [createLedger(place), createLedger(place)]) ledger.record(entry);
+  const ledger = createLedger(place);
+  const [first, second, silent] = [{}, {}, {}];
+  ledger.writerFor(silent);
+  for (const launch of [first, second, first]) ledger.writerFor(launch).record(entry);
   const files = readdirSync(place.folder).map((name) => join(place.folder, name));
   expect([place.folder, ...files].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600, 0o600]);
   for (const file of files) expect(readFileSync(file, "utf8")).not.toContain("real-session");
@@ -33,10 +36,10 @@ test("a record that cannot be written fails the flush, and is kept until it can"
   const place = temporaryHome();
   const ledger = createLedger(place);
   writeFileSync(place.folder, "in the way");
-  ledger.record(entry);
+  ledger.writerFor({}).record(entry);
   expect(ledger.flush).toThrow("The usage ledger could not be written");
   rmSync(place.folder);
-  ledger.record(entry);
+  ledger.writerFor({}).record(entry);
   ledger.flush();
   expect(readLedger(place.home)).toHaveLength(2);
 });

@@ -14,9 +14,14 @@ export interface LedgerEntry {
   usage: Usage;
 }
 
-export interface Ledger {
+export interface LedgerWriter {
   /** Never throws: a record that cannot be written waits for the next write. */
   record(entry: LedgerEntry): void;
+}
+
+export interface Ledger {
+  /** Appends to a file of this launch's own, which is made at its first record. */
+  writerFor(launch: object): LedgerWriter;
   /** Throws if any record could not be written. */
   flush(): void;
 }
@@ -26,26 +31,47 @@ export function fingerprintOf(sessionId: string): string {
   return createHash("sha256").update(sessionId).digest("hex");
 }
 
-/** Appends to a file of this process's own, which is made at the first record. */
+function lineOf({ sessionId, provider, model, phase, outcome, usage }: LedgerEntry): string {
+  const { totalInputTokens, cacheReadInputTokens, cacheWriteInputTokens, outputTokens } = usage;
+  return `${JSON.stringify({
+    type: "provider_usage",
+    version: 2,
+    id: randomUUID(),
+    timestamp: new Date().toISOString(),
+    session: fingerprintOf(sessionId),
+    provider,
+    model,
+    phase,
+    outcome,
+    usage: { totalInputTokens, cacheReadInputTokens, cacheWriteInputTokens, outputTokens },
+  })}\n`;
+}
+
 export function createLedger({ home, changed }: { home: string; changed(topic: string): void }): Ledger {
   const folder = join(home, "usage");
-  const path = join(folder, `${randomUUID()}.jsonl`);
-  let pending = "";
+  const paths = new WeakMap<object, string>();
+  /** By path. It outlives the launches whose records it holds. */
+  const pending = new Map<string, string>();
 
   function flush(): void {
-    if (!pending) return;
-    try {
-      append(pending);
-    } catch (error) {
-      // A full disk may have left half a line, which must not swallow the next record.
-      if (codeOf(error) === "ENOSPC" && !pending.startsWith("\n")) pending = `\n${pending}`;
-      throw new XalError(`The usage ledger could not be written: ${messageOf(error)}`, 500, { cause: error });
+    let failure: unknown;
+    for (const [path, text] of pending) {
+      try {
+        append(path, text);
+      } catch (error) {
+        // A full disk may have left half a line, which must not swallow the next record.
+        if (codeOf(error) === "ENOSPC" && !text.startsWith("\n")) pending.set(path, `\n${text}`);
+        failure = error;
+        continue;
+      }
+      pending.delete(path);
+      changed("usage");
     }
-    pending = "";
-    changed("usage");
+    if (failure)
+      throw new XalError(`The usage ledger could not be written: ${messageOf(failure)}`, 500, { cause: failure });
   }
 
-  function append(text: string): void {
+  function append(path: string, text: string): void {
     try {
       appendFileSync(path, text, { mode: 0o600 });
     } catch (error) {
@@ -56,26 +82,18 @@ export function createLedger({ home, changed }: { home: string; changed(topic: s
   }
 
   return {
-    record({ sessionId, provider, model, phase, outcome, usage }) {
-      const { totalInputTokens, cacheReadInputTokens, cacheWriteInputTokens, outputTokens } = usage;
-      pending += `${JSON.stringify({
-        type: "provider_usage",
-        version: 2,
-        id: randomUUID(),
-        timestamp: new Date().toISOString(),
-        session: fingerprintOf(sessionId),
-        provider,
-        model,
-        phase,
-        outcome,
-        usage: { totalInputTokens, cacheReadInputTokens, cacheWriteInputTokens, outputTokens },
-      })}\n`;
-      try {
-        flush();
-      } catch {
-        // The turn goes on. The flush at shutdown reports what is still pending.
-      }
-    },
+    writerFor: (launch) => ({
+      record(entry) {
+        const path = paths.get(launch) ?? join(folder, `${randomUUID()}.jsonl`);
+        paths.set(launch, path);
+        pending.set(path, (pending.get(path) ?? "") + lineOf(entry));
+        try {
+          flush();
+        } catch {
+          // The turn goes on. The flush at the launch's end reports what is still pending.
+        }
+      },
+    }),
     flush,
   };
 }

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -85,6 +85,13 @@ test("a session counts its own requests, a fork does not count them again, and /
   });
   expect(await first.send("/usage ChatGPT week")).toEqual({ type: "view", view: "usage", args: ["weekly", "chatgpt"] });
   await expect(first.send("/usage weakly")).rejects.toThrow('"weakly" is neither');
+});
+
+test("runs that share a server write a file each", async () => {
+  const box = await sandbox();
+  box.model.otherwise("Hello.");
+  await Promise.all([box.run("One"), box.run("Two"), box.xal(["models"])]);
+  expect(readdirSync(join(box.home, "usage"))).toHaveLength(2);
 });
 
 test("cached tokens that a stream reports at both ends count once", async () => {

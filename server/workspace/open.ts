@@ -19,7 +19,7 @@ export interface WorkspaceServices {
   trust: Trust;
   changed(topic: string): void;
   report(error: unknown): void;
-  modelsFor(options: { env: Env; config: Config; timeZone?: string; profiler?: Profiler }): Models;
+  modelsFor(options: { launch?: Launch; env: Env; config: Config; timeZone?: string; profiler?: Profiler }): Models;
   controlFor(workspace: () => Workspace): SessionControl;
   /** Adds to `plugins` as it goes, so that those already made are disposed of if a later one fails. */
   loadPlugins(host: PluginHost, plugins: Workspace["plugins"][number][]): Promise<void>;
@@ -90,7 +90,7 @@ export async function openWorkspace(
     profiler,
     changed,
     reload,
-    models: services.modelsFor({ env, config, timeZone: launch.timeZone, profiler }),
+    models: services.modelsFor({ launch, env, config, timeZone: launch.timeZone, profiler }),
     sessions: services.controlFor(() => workspace),
     fetch: fetchFor(env),
     reservedCommands: () =>
