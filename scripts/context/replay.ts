@@ -23,10 +23,10 @@ export const POLICIES = {
   /** The product's own limits and budgets. */
   current(contextWindow: number): Policy {
     const limit = limitOf({ contextWindow })?.tokens ?? Infinity;
-    const budgets = budgetsOf(limit);
     return {
       limit,
       replace(history, summary, fixedTokens) {
+        const budgets = budgetsOf(limit, fixedTokens);
         const room = Math.min(budgets.retained, budgets.replacement - fixedTokens - tokensOf(summary));
         const requests = history.filter(([kind]) => kind === "user");
         return [...retainRequests(requests, room, tokensOf), summary];

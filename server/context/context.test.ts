@@ -59,10 +59,11 @@ test("the limit is the earliest that is known, and budgets shrink with it", () =
   expect(limitOf({ contextWindow: 200_000 }, 190_000)).toEqual({ tokens: 160_000, source: "window" });
   expect(limitOf({ contextWindow: 400_000, compactAt: 244_800 })).toEqual({ tokens: 244_800, source: "provider" });
   expect(limitOf({ contextWindow: 400_000, compactAt: 244_800 }, 50_000)).toEqual({ tokens: 50_000, source: "saved" });
-  expect(budgetsOf(undefined)).toEqual({ replacement: 32_000, retained: 20_000 });
-  expect(budgetsOf(160_000)).toEqual({ replacement: 32_000, retained: 20_000 });
-  expect(budgetsOf(25_600)).toEqual({ replacement: 12_800, retained: 8000 });
-  expect(budgetsOf(6400)).toEqual({ replacement: 3200, retained: 2000 });
+  expect(budgetsOf(Infinity, 1000)).toEqual({ replacement: 32_000, retained: 20_000 });
+  expect(budgetsOf(160_000, 40_000)).toEqual({ replacement: 32_000, retained: 20_000 });
+  expect(budgetsOf(25_600, 1000)).toEqual({ replacement: 12_800, retained: 8000 });
+  expect(budgetsOf(6400, 2200)).toEqual({ replacement: 3200, retained: 2000 });
+  expect([3000, 4400, 5400].map((fixed) => budgetsOf(6400, fixed).replacement)).toEqual([4000, 5400, 5900]);
 });
 
 test("the retained requests are the longest run of the newest that fits", () => {

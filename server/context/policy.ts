@@ -2,7 +2,9 @@ import type { CompactionLimit } from "../../lib/protocol/context";
 import type { Model } from "../providers/types";
 
 const TRIGGER_SHARE = 0.8;
-const REPLACEMENT_TOKENS = 32_000;
+export const REPLACEMENT_TOKENS = 32_000;
+/** Enough for a request and a short summary. */
+const CHECKPOINT_TOKENS = 1000;
 export const RETAINED_SHARE = 20_000 / REPLACEMENT_TOKENS;
 
 export interface Budgets {
@@ -24,9 +26,13 @@ export function limitOf(
   return limits.sort((a, b) => a.tokens - b.tokens)[0];
 }
 
-/** A replacement takes at most half the limit, or a small window would be compacted again at once. */
-export function budgetsOf(limit = Infinity): Budgets {
-  const replacement = Math.min(REPLACEMENT_TOKENS, Math.floor(limit / 2));
+/**
+ * A replacement takes half the limit, or a small window would be compacted again at once. Where instructions and
+ * tools (`fixedTokens`) crowd that half, a short checkpoint goes on top of them, in at most half of what they leave.
+ */
+export function budgetsOf(limit: number, fixedTokens: number): Budgets {
+  const least = fixedTokens + Math.min(CHECKPOINT_TOKENS, (limit - fixedTokens) / 2);
+  const replacement = Math.floor(Math.min(REPLACEMENT_TOKENS, Math.max(limit / 2, least)));
   return { replacement, retained: Math.floor(replacement * RETAINED_SHARE) };
 }
 

@@ -47,7 +47,8 @@ export async function makeRoom(service: Service, turn: Turn, model: Model, readi
     const remedy = "Shorten it, put the long part in a file, or choose a model with a larger window.";
     throw refusal("With the instructions and tools, your message", least, model, remedy);
   }
-  if (reading.tokens < window && isOpening(session.history) && reading.tokens - least < window / 10) return reading;
+  const notices = reading.shape.totalTokens - least;
+  if (reading.tokens < window && isOpening(session.history) && notices < window / 10) return reading;
 
   stopIfCircling(service, turn, reading.limit?.tokens ?? window);
   await compact(service, turn, "automatic");

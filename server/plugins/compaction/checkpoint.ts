@@ -1,5 +1,6 @@
+import { surplusOfItems } from "../../context/dense";
 import { BYTES_PER_TOKEN, estimateItem, estimateItems, FRAME_TOKENS } from "../../context/estimate";
-import { budgetsOf, RETAINED_SHARE, retainRequests } from "../../context/policy";
+import { budgetsOf, REPLACEMENT_TOKENS, RETAINED_SHARE, retainRequests } from "../../context/policy";
 import { type Attempt, isRequest, noticeOf, type Replacement, Unusable, type UserItem } from "./attempt";
 import { standingFacts } from "./standing";
 import { summarise } from "./summarise";
@@ -19,35 +20,41 @@ function summaryItem(summary: string, notes: string[]): UserItem {
   return noticeOf([OPENING, summary, ...notes]);
 }
 
+function noRoom({ fixedTokens, reading: { limit } }: Attempt, budget: number): Unusable {
+  const sizes = `Instructions and tools take about ${count(fixedTokens)} tokens, which leaves no room for a summary`;
+  const shorten = "Shorten them (the Context pane shows their sizes)";
+  if (!limit || budget === REPLACEMENT_TOKENS)
+    return new Unusable(`${sizes} in the ${count(budget)} that a compacted request may use. ${shorten}.`, "too_large");
+  const instead = limit.source === "saved" ? "raise /compaction-limit" : "choose a model with a larger window";
+  return new Unusable(`${sizes} below the limit of ${count(limit.tokens)}. ${shorten}, or ${instead}.`, "too_large");
+}
+
 /** The `user_messages_v1` checkpoint: the newest requests as the user wrote them, then a summary of everything. */
 export async function writeCheckpoint(attempt: Attempt): Promise<Replacement> {
   const { turn, history, reading, fixedTokens, trigger } = attempt;
-  const budgets = budgetsOf(reading.limit?.tokens);
-  const ceiling = Math.min(
-    budgets.retained,
-    // Text that takes far more tokens than its estimate must not fill the window again by itself.
-    (reading.limit?.tokens ?? Infinity) / 2 / reading.density,
-    // An overflow shows that the window is smaller than was thought, but not by how much.
-    trigger === "overflow" ? Math.max(LEAST_OVERFLOW_ROOM, reading.tokens / 2) : Infinity,
-  );
+  const limit = reading.limit?.tokens ?? Infinity;
+  const budgets = budgetsOf(limit, fixedTokens);
   const notes = standingFacts(attempt);
   const [latest] = turn.session.events({ types: ["user_message"], last: 1 });
   if (latest?.images?.length)
     notes.push(`The newest request came with images. \`recall\` id ${latest.seq} shows them.`);
 
   const room = budgets.replacement - fixedTokens - estimateItem(summaryItem("", notes));
-  if (room < LEAST_SUMMARY_TOKENS) {
-    throw new Unusable(
-      `Instructions and tools take about ${count(budgets.replacement - room)} tokens, which leaves no room for a ` +
-        `summary in the ${count(budgets.replacement)} that a compacted request may use. Shorten them (the Context ` +
-        `pane shows their sizes), or ${reading.limit?.source === "saved" ? "raise /compaction-limit" : "choose a model with a larger window"}.`,
-      "too_large",
-    );
-  }
+  if (room < LEAST_SUMMARY_TOKENS) throw noRoom(attempt, budgets.replacement);
 
   const requests = history
     .filter(isRequest)
     .flatMap(({ text }): UserItem[] => (text.trim() ? [{ role: "user", text, authored: true }] : []));
+  const candidates = retainRequests(requests, budgets.retained, estimateItem);
+  const weighed = candidates.length > 0 ? candidates : requests.slice(-1);
+  const density = Math.max(reading.density, 1 + surplusOfItems(weighed) / (estimateItems(weighed) || 1));
+  const ceiling = Math.min(
+    budgets.retained,
+    // Text that takes far more tokens than its estimate must not fill the window again by itself.
+    (limit - fixedTokens) / 2 / density,
+    // An overflow shows that the window is smaller than was thought, but not by how much.
+    trigger === "overflow" ? Math.max(LEAST_OVERFLOW_ROOM, reading.tokens / 2) : Infinity,
+  );
   const most = Math.min(ceiling, room - LEAST_SUMMARY_TOKENS);
   const share = Math.min(most, room * RETAINED_SHARE);
   const newest = requests.at(-1);

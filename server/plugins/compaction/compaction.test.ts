@@ -247,8 +247,8 @@ test("a message past the window is refused unsent, and the session goes on", asy
 });
 
 test("instructions that leave no room fail the compaction before it costs a request", async () => {
-  const { box, chat } = await start({ contextWindow: 8000, files: { "AGENTS.md": filler("rule", 2500) } });
-  box.model.script(filler("answer", 3000));
+  const { box, chat } = await start({ contextWindow: 8000, files: { "AGENTS.md": filler("rule", 5000) } });
+  box.model.script(filler("answer", 1000));
   await chat.say("One");
   expect(await chat.say("Two")).toMatchObject(failure("Instructions and tools take about"));
   expect(kinds(box)).toEqual(["turn"]);

@@ -42,7 +42,7 @@ export async function changeLimit(service: Service, session: Session, typed: str
   if (!typed) return `${describe(reading.limit ?? usual)} The context now holds about ${count(reading.tokens)}.`;
 
   const tokens = /^(off|default|reset|auto)$/i.test(typed) ? undefined : parseLimit(typed, model.contextWindow);
-  const least = 2 * (reading.shape.fixedTokens + LEAST_CHECKPOINT_TOKENS);
+  const least = reading.shape.fixedTokens + 2 * LEAST_CHECKPOINT_TOKENS;
   if (tokens !== undefined && tokens > usual.tokens)
     throw new XalError(`${describe(usual)} A saved limit can only be earlier than that.`);
   if (tokens !== undefined && tokens < least)
