@@ -130,7 +130,7 @@ export async function serve({ home, host = "127.0.0.1", port, background = false
 
   const { stop, touch } = createLifecycle({
     parts: () => [server, agent, jobs, launches, pool, children, usage, providers],
-    lastSteps: [ledger.flush, () => db.$client.close(), () => beforeExit?.(), instance.release],
+    lastSteps: [ledger.flush, () => db.close(), () => beforeExit?.(), instance.release],
     leaveWhenIdle: background
       ? { seconds: Number(env.XAL_IDLE_SECONDS), isActive: () => launches.inUse() || streams.count() > 0 }
       : undefined,

@@ -38,7 +38,7 @@ export async function seedSessions(box: Sandbox, ...logs: Iterable<SessionEvent>
       for (const event of logs[index] ?? []) log.append(event);
     });
   }
-  db.$client.close();
+  db.close();
   return ids;
 }
 

@@ -41,8 +41,8 @@ async function manySessions({ box, page, time }: Stage): Promise<void> {
       for (const event of ordinaryTurns(5)) log.append(event);
       log.append({ type: "user_message", clientId: "last", text: `Look into ticket-${count}-x` });
     }
-  });
-  db.$client.close();
+  })();
+  db.close();
 
   const { api } = await box.server();
   const url = await box.pageUrl();

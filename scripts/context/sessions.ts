@@ -65,7 +65,7 @@ function stepsOf(events: SessionEvent[]): LoggedStep[] {
 function readDatabase(path: string): LoggedSession[] {
   const db = drizzle(new Database(path, { readonly: true }));
   try {
-    const logOf = createLogs(db);
+    const logOf = createLogs(db.$client);
     const rows = db.select({ id: sessions.id }).from(sessions).all();
     return rows.map(({ id }) => ({ where: `session ${id}`, steps: stepsOf(logOf(id).read()) }));
   } finally {

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { XalError } from "../../lib/errors";
 import type { SessionSummary } from "../../lib/protocol/session";
+import type { ListedRow } from "../sessions/rows";
 import type { SessionRow } from "../sessions/schema";
 import { LiveSession, type SessionServices, summarize } from "./live-session";
 
@@ -38,7 +39,7 @@ export function createDirectory(services: SessionServices) {
   return {
     get,
 
-    summaryOf: (row: SessionRow): SessionSummary => loaded.get(row.id)?.deref()?.summary() ?? summarize(row),
+    summaryOf: (row: ListedRow): SessionSummary => loaded.get(row.id)?.deref()?.summary() ?? summarize(row),
 
     create(fields: NewSession): LiveSession {
       const row = rowFor(fields);

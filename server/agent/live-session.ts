@@ -22,6 +22,7 @@ import type {
 import { NO_USAGE } from "../../lib/tokens";
 import type { Redactor } from "../permissions/types";
 import type { SessionLog } from "../sessions/log";
+import type { ListedRow } from "../sessions/rows";
 import type { SessionRow } from "../sessions/schema";
 import type { Store } from "../sessions/store";
 import type { Asks } from "./asks";
@@ -46,7 +47,7 @@ export interface RunningTurn {
   activity?: string;
 }
 
-export function summarize(row: SessionRow, status: SessionStatus = row.failed ? "failed" : "idle"): SessionSummary {
+export function summarize(row: ListedRow, status: SessionStatus = row.failed ? "failed" : "idle"): SessionSummary {
   const { id, title, cwd, workspaceId, kind, parentId, createdAt, updatedAt } = row;
   return { id, title, cwd, workspaceId, kind, parentId: parentId ?? undefined, status, createdAt, updatedAt };
 }

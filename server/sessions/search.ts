@@ -1,57 +1,92 @@
-import { and, desc, eq, inArray, sql } from "drizzle-orm";
-import type { Db } from "./database";
-import { type SessionRow, sessions } from "./schema";
+import type { Queries } from "./database";
+import { excerptOf } from "./excerpt";
+import { IS_LISTED, LISTED_COLUMNS, type ListedRow } from "./rows";
+import { inStretches } from "./stretches";
 
 const MAX_HITS = 50;
 const MAX_WORDS = 16;
 /** The trigram index cannot look up anything shorter. */
 const INDEXED_LENGTH = 3;
+const EVENTS_PER_STRETCH = 20_000;
 
-function excerptOf(text: string, word: string): string {
-  const at = Math.max(0, text.toLowerCase().indexOf(word.toLowerCase()));
-  const from = Math.max(0, at - 40);
-  const to = at + word.length + 100;
-  const middle = text.slice(from, to).replace(/\s+/g, " ").trim();
-  return `${from > 0 ? "…" : ""}${middle}${to < text.length ? "…" : ""}`;
+/** A session, and the id of its event that matched, unless only its title did. */
+type Hit = { id: string; updatedAt: number; event?: number };
+
+const newestOf = (hits: Map<string, Hit>): Hit[] =>
+  [...hits.values()].sort((a, b) => b.updatedAt - a.updatedAt).slice(0, MAX_HITS);
+
+/** A GLOB pattern for the word in any letter case. SQLite's LIKE and lower() know only the Latin letters. */
+function patternOf(word: string): string {
+  const classes = [...word].map((character) => {
+    const forms = new Set(
+      [character, character.toLowerCase(), character.toUpperCase()].filter((form) => [...form].length === 1),
+    );
+    return forms.size > 1 || "*?[".includes(character) ? `[${[...forms].join("")}]` : character;
+  });
+  return `*${classes.join("")}*`;
 }
 
-/** The newest message of each session that holds every word, anywhere in it and in any letter case. */
-export function searchMessages(db: Db, query: string): { row: SessionRow; seq: number; excerpt: string }[] {
+const holdsAll = (column: string, words: string[]): string => words.map(() => `and ${column} glob ?`).join(" ");
+
+/** Each session's newest matching message among the events with ids from `from` to `to`. */
+function messageFinder(sql: Queries, words: string[]): (from: number, to: number) => Hit[] {
+  const short = words.filter((word) => [...word].length < INDEXED_LENGTH);
+  const phrases = words.flatMap((word) => (short.includes(word) ? [] : `"${word.replaceAll('"', '""')}"`)).join(" ");
+  // The index heeds bounds only if they are integers, and JavaScript's numbers arrive as reals.
+  const inRange = "between cast(@from as integer) and cast(@to as integer)";
+  const ids = phrases ? `in (select rowid from event_search(@phrases) where rowid ${inRange})` : inRange;
+  const query = `select id, updated_at as updatedAt, event from (
+      select session_id, max(id) as event from events not indexed
+      where id ${ids} and on_branch ${holdsAll("search_text", short)} group by session_id
+    ) cross join sessions on id = session_id where ${IS_LISTED}`;
+  return (from, to) => sql.rows<Hit>(query, short.map(patternOf), { phrases, from, to });
+}
+
+/** The id of the earliest event that could still change the result, once that is full. */
+function earliestThatMatters(sql: Queries, hits: Map<string, Hit>): number {
+  const newest = newestOf(hits);
+  if (newest.length < MAX_HITS) return 0;
+  const settled = JSON.stringify(newest.flatMap(({ id, event }) => (event ? id : [])));
+  const query = `select min((select id from events where session_id = sessions.id order by seq limit 1)) from sessions
+    where ${IS_LISTED} and updated_at >= ? and id not in (select value from json_each(?))`;
+  return sql.value<number>(query, newest.at(-1)?.updatedAt, settled) ?? Infinity;
+}
+
+/** The newest sessions whose title or one of whose messages holds every word, anywhere in it and in any letter case. */
+export async function searchMessages(sql: Queries, query: string) {
   const words = query.replaceAll("\0", " ").split(/\s+/).filter(Boolean).slice(0, MAX_WORDS);
-  const [firstWord] = words;
-  if (!firstWord) return [];
-  const indexed = words.filter((word) => [...word].length >= INDEXED_LENGTH);
-  const phrases = indexed.map((word) => `"${word.replaceAll('"', '""')}"`).join(" ");
-  const conditions = [
-    phrases ? sql`e.id in (select rowid from event_search(${phrases}))` : sql`e.search_text is not null`,
-    ...words.filter((word) => !indexed.includes(word)).map((word) => sql`instr(lower(e.search_text), lower(${word}))`),
-  ];
-  const hits = db.all<{ id: string; seq: number; text: string }>(sql`
-    select hit.session_id as id, hit.seq, hit.search_text as text from (
-      select max(e.id) as id from events e join sessions s on s.id = e.session_id
-      where ${sql.join(conditions, sql` and `)} and e.on_branch and s.kind = 'primary' and s.title != ''
-      group by e.session_id order by s.updated_at desc limit ${MAX_HITS}
-    ) newest join events hit on hit.id = newest.id`);
-  const titled = db
-    .select()
-    .from(sessions)
-    .where(
-      and(eq(sessions.kind, "primary"), ...words.map((word) => sql`instr(lower(${sessions.title}), lower(${word}))`)),
-    )
-    .orderBy(desc(sessions.updatedAt))
-    .limit(MAX_HITS)
-    .all();
-  const byId = new Map(hits.map((hit) => [hit.id, hit]));
-  const rows = db
-    .select()
-    .from(sessions)
-    .where(inArray(sessions.id, [...byId.keys()]))
-    .all();
-  return [...rows, ...titled.filter((row) => !byId.has(row.id))]
-    .sort((a, b) => b.updatedAt - a.updatedAt)
-    .slice(0, MAX_HITS)
-    .map((row) => {
-      const hit = byId.get(row.id);
-      return { row, seq: hit?.seq ?? 0, excerpt: excerptOf(hit?.text ?? row.title, firstWord) };
-    });
+  if (words.length === 0) return [];
+  const titled = sql.rows<Hit>(
+    `select id, updated_at as updatedAt from sessions where ${IS_LISTED} ${holdsAll("title", words)}
+    order by updated_at desc limit ${MAX_HITS}`,
+    words.map(patternOf),
+  );
+  const hits = new Map(titled.map((hit) => [hit.id, hit]));
+
+  // From the newest event back, so that a common word is done with after a few of them.
+  const find = messageFinder(sql, words);
+  const last = sql.value<number>("select max(id) from events") ?? 0;
+  let earliest = 0;
+  function searchStretch({ after, before }: { after: number; before: number }): "stop" | undefined {
+    const from = last - before + 2;
+    const fresh = find(from, last - after).filter(({ id }) => !hits.get(id)?.event);
+    for (const hit of fresh) hits.set(hit.id, hit);
+    if (fresh.length > 0) earliest = earliestThatMatters(sql, hits);
+    return from <= earliest ? "stop" : undefined;
+  }
+  await inStretches(last, searchStretch, EVENTS_PER_STRETCH);
+
+  return newestOf(hits).flatMap(({ id, event = 0 }) => {
+    const row = sql.row<ListedRow>(`select ${LISTED_COLUMNS} from sessions where id = ? and ${IS_LISTED}`, id);
+    if (!row) return [];
+    const {
+      seq = 0,
+      type = "",
+      text = row.title,
+    } = sql.row<{ seq: number; type: string; text: string }>(
+      "select seq, type, search_text as text from events where id = ?",
+      event,
+    ) ?? {};
+    return { row, seq, excerpt: excerptOf(text, words, { markdown: type === "assistant_message" }) };
+  });
 }

@@ -1,9 +1,16 @@
-import { and, desc, eq, lt, max, ne, sql } from "drizzle-orm";
 import type { WorkspaceSummary } from "../../lib/protocol/workspace";
-import type { Db } from "./database";
+import { type Db, queriesOf } from "./database";
 import { createLogs, type Streamed } from "./log";
-import { events, openTurns, type SessionRow, sessions, workspaces } from "./schema";
-import { searchMessages } from "./search";
+import {
+  ALL_COLUMNS,
+  decodeRow,
+  encodeFields,
+  IS_LISTED,
+  LISTED_COLUMNS,
+  type ListedRow,
+  type StoredRow,
+} from "./rows";
+import type { SessionRow } from "./schema";
 import { inStretches } from "./stretches";
 
 const UNUSED_SESSION_MS = 7 * 86_400_000;
@@ -12,119 +19,92 @@ const PROMPT_HISTORY = 200;
 export type Store = ReturnType<typeof createStore>;
 
 export function createStore(db: Db) {
-  const listed = and(eq(sessions.kind, "primary"), ne(sessions.title, ""));
+  const sql = queriesOf(db);
+
+  function insert(row: SessionRow): void {
+    const { columns, values } = encodeFields(row);
+    sql.run(`insert into sessions (${columns}) values (${columns.map(() => "?")})`, values);
+  }
+
+  function update(id: string, changes: Partial<SessionRow>): void {
+    const { columns, values } = encodeFields(changes);
+    sql.run(`update sessions set ${columns.map((column) => `${column} = ?`)} where id = ?`, values, id);
+  }
+
   return {
+    insert,
+    update,
     logOf: createLogs(db),
-    search: (query: string) => searchMessages(db, query),
+    search: async (query: string) => (await import("./search")).searchMessages(sql, query),
 
-    get: (id: string): SessionRow | undefined => db.select().from(sessions).where(eq(sessions.id, id)).get(),
-
-    insert(row: SessionRow): void {
-      db.insert(sessions).values(row).run();
-    },
-
-    update(id: string, changes: Partial<SessionRow>): void {
-      db.update(sessions).set(changes).where(eq(sessions.id, id)).run();
+    get(id: string): SessionRow | undefined {
+      const row = sql.row<StoredRow>(`select ${ALL_COLUMNS} from sessions where id = ?`, id);
+      return row && decodeRow(row);
     },
 
     /** Without a title it is in no list, and `removeUnused` finishes the job should a crash come first. */
     async remove(id: string): Promise<void> {
-      db.update(sessions).set({ title: "" }).where(eq(sessions.id, id)).run();
-      const mine = eq(events.sessionId, id);
-      const last =
-        db
-          .select({ seq: max(events.seq) })
-          .from(events)
-          .where(mine)
-          .get()?.seq ?? 0;
+      update(id, { title: "" });
+      const last = sql.value<number>("select max(seq) from events where session_id = ?", id) ?? 0;
       await inStretches(last, ({ before }) =>
-        db
-          .delete(events)
-          .where(and(mine, lt(events.seq, before)))
-          .run(),
+        sql.run("delete from events where session_id = ? and seq < ?", id, before),
       );
-      db.delete(sessions).where(eq(sessions.id, id)).run();
+      sql.run("delete from sessions where id = ?", id);
     },
 
     /** Newest first. `before` is the `updatedAt` of the last row of the previous page. */
-    list: ({ workspaceId, before, limit }: { workspaceId?: string; before?: number; limit: number }): SessionRow[] =>
-      db
-        .select()
-        .from(sessions)
-        .where(
-          and(
-            listed,
-            workspaceId ? eq(sessions.workspaceId, workspaceId) : undefined,
-            before ? lt(sessions.updatedAt, before) : undefined,
-          ),
-        )
-        .orderBy(desc(sessions.updatedAt))
-        .limit(limit)
-        .all(),
+    list: ({ workspaceId, before = Infinity, limit }: { workspaceId?: string; before?: number; limit: number }) =>
+      sql.rows<ListedRow>(
+        `select ${LISTED_COLUMNS} from sessions where ${IS_LISTED} ${workspaceId ? "and workspace_id = @workspaceId" : ""}
+        and updated_at < @before order by updated_at desc limit @limit`,
+        { workspaceId, before, limit },
+      ),
 
     childrenOf: (id: string): string[] =>
-      db
-        .select({ id: sessions.id })
-        .from(sessions)
-        .where(eq(sessions.parentId, id))
-        .all()
-        .map((row) => row.id),
+      sql.rows<{ id: string }>("select id from sessions where parent_id = ?", id).map((row) => row.id),
 
     /** Adds `row` with a copy of another session's branch. Events keep their numbers. */
     async fork(row: SessionRow, from: string, head: number): Promise<void> {
-      db.insert(sessions)
-        .values({ ...row, title: "" })
-        .run();
-      await inStretches(head, ({ after, before }) =>
-        db.run(sql`
-          insert into events (session_id, seq, parent, on_branch, type, at, client_id, search_text, data)
-          select ${row.id}, seq, parent, 1, type, at, client_id, search_text, data from events
-          where session_id = ${from} and on_branch and seq > ${after} and seq < ${before} order by seq`),
+      insert({ ...row, title: "" });
+      await inStretches(head, (range) =>
+        sql.run(
+          `insert into events (session_id, seq, parent, on_branch, type, at, client_id, search_text, data)
+          select @id, seq, parent, 1, type, at, client_id, search_text, data from events
+          where session_id = @from and on_branch and seq > @after and seq < @before order by seq`,
+          { id: row.id, from, ...range },
+        ),
       );
-      db.update(sessions).set({ title: row.title }).where(eq(sessions.id, row.id)).run();
+      update(row.id, { title: row.title });
     },
 
     /** What the user typed in a workspace, newest first and without repeats. */
     promptsOf(workspaceId: string): string[] {
-      const rows = db
-        .select({ text: events.searchText })
-        .from(sessions)
-        .innerJoin(events, and(eq(events.sessionId, sessions.id), eq(events.type, "user_message")))
-        .where(and(listed, eq(sessions.workspaceId, workspaceId)))
-        .orderBy(desc(sessions.updatedAt), desc(events.seq))
-        .limit(PROMPT_HISTORY)
-        .all();
+      const rows = sql.rows<{ text: string }>(
+        `select search_text as text from sessions join events on session_id = sessions.id and type = 'user_message'
+        where ${IS_LISTED} and workspace_id = ? order by updated_at desc, seq desc limit ${PROMPT_HISTORY}`,
+        workspaceId,
+      );
       return [...new Set(rows.flatMap(({ text }) => text || []))];
     },
 
-    openTurns: (): ({ sessionId: string } & Streamed)[] => db.select().from(openTurns).all(),
+    openTurns: () =>
+      sql.rows<{ sessionId: string } & Streamed>("select session_id as sessionId, text, reasoning from open_turns"),
 
     /** The browser makes a session for every new chat, and many never get a message. */
-    removeUnused(): void {
-      db.delete(sessions)
-        .where(and(eq(sessions.title, ""), lt(sessions.updatedAt, Date.now() - UNUSED_SESSION_MS)))
-        .run();
-    },
+    removeUnused: (): void =>
+      sql.run("delete from sessions where title = '' and updated_at < ?", Date.now() - UNUSED_SESSION_MS),
 
-    workspaces: (): WorkspaceSummary[] => db.select().from(workspaces).orderBy(desc(workspaces.openedAt)).all(),
+    workspaces: () =>
+      sql.rows<WorkspaceSummary>("select id, cwd, opened_at as openedAt from workspaces order by opened_at desc"),
 
-    saveWorkspace(workspace: WorkspaceSummary): void {
-      db.insert(workspaces).values(workspace).onConflictDoUpdate({ target: workspaces.id, set: workspace }).run();
-    },
+    saveWorkspace: ({ id, cwd, openedAt }: WorkspaceSummary): void =>
+      sql.run("replace into workspaces (id, cwd, opened_at) values (?, ?, ?)", id, cwd, openedAt),
 
-    removeWorkspace(id: string): void {
-      db.delete(workspaces).where(eq(workspaces.id, id)).run();
-    },
+    removeWorkspace: (id: string): void => sql.run("delete from workspaces where id = ?", id),
 
     /** A workspace that was taken off the list can still be reached through its sessions. */
     folderOf: (workspaceId: string): string | undefined =>
-      (
-        db.select({ cwd: workspaces.cwd }).from(workspaces).where(eq(workspaces.id, workspaceId)).get() ??
-        db
-          .select({ cwd: sessions.cwd })
-          .from(sessions)
-          .where(and(eq(sessions.kind, "primary"), eq(sessions.workspaceId, workspaceId)))
-          .get()
-      )?.cwd,
+      sql.value("select cwd from workspaces where id = ?", workspaceId) ??
+      sql.value("select cwd from sessions where kind = 'primary' and workspace_id = ?", workspaceId),
   };
 }

@@ -1,14 +1,26 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 
-const EVENTS_PER_STRETCH = 1000;
+const STRETCH_MS = 10;
+const FIRST_STRETCH = 200;
+const LEAST_STRETCH = 20;
 
-/** Covers the events up to `last` a stretch at a time, so that a long session does not hold up the others. */
+/**
+ * Covers the numbers from 1 to `last` a stretch at a time, so that long work does not hold up other sessions. Each
+ * stretch is sized by how long the one before took, and none is longer than `most`. `visit` may return "stop".
+ */
 export async function inStretches(
   last: number,
-  visit: (range: { after: number; before: number }) => void,
+  visit: (range: { after: number; before: number }) => unknown,
+  most = 1000,
 ): Promise<void> {
-  for (let after = 0; after < last; after += EVENTS_PER_STRETCH) {
+  let size = FIRST_STRETCH;
+  for (let after = 0; after < last; ) {
     if (after > 0) await nextTurn();
-    visit({ after, before: Math.min(last, after + EVENTS_PER_STRETCH) + 1 });
+    const end = Math.min(last, after + size);
+    const startedAt = performance.now();
+    if (visit({ after, before: end + 1 }) === "stop") return;
+    const fitting = Math.round((size * STRETCH_MS) / (performance.now() - startedAt));
+    size = Math.max(LEAST_STRETCH, Math.min(fitting, 2 * size, most));
+    after = end;
   }
 }

@@ -1,15 +1,15 @@
 import { and, eq, gte } from "drizzle-orm";
+import type { BetterSQLite3Database } from "drizzle-orm/better-sqlite3";
 import type { SessionEvent } from "../../lib/protocol/events";
 import type { LiveSession } from "../agent/live-session";
 import type { Redactor } from "../permissions/types";
-import type { Db } from "./database";
 import { events as eventRows } from "./schema";
 import type { Pace } from "./version-2-files";
 
 const PAGE_EVENTS = 200;
 
 export interface Copying {
-  db: Db;
+  db: BetterSQLite3Database;
   redactor: Redactor;
   pace: Pace;
   /** Runs in each transaction that moves the head. */

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename } from "node:path";
 import { eq } from "drizzle-orm";
+import { drizzle } from "drizzle-orm/better-sqlite3";
 import { messageOf, XalError } from "../../lib/errors";
 import type { Warning } from "../../lib/protocol/events";
 import type { LiveSession } from "../agent/live-session";
@@ -21,7 +22,8 @@ const realFolder = (cwd: string): string => (existsSync(cwd) ? realpathSync.nati
 
 /** Copies version-2 files into the log as requests come to need them. The files are only ever read. */
 export function createImporter(folder: string, services: Version2Services) {
-  const { db, store, redactor, sessionOf } = services;
+  const { store, redactor, sessionOf } = services;
+  const db = drizzle(services.db);
   const pace = createPace();
   const running = new Map<string, Promise<void>>();
   let headings = new Map<string, Candidate>();

@@ -163,7 +163,7 @@ test("a full store drops what was needed longest ago, not what was saved first",
   const box = await sandbox({ connected: false, trusted: false });
   mkdirSync(box.home);
   const db = openDatabase(join(box.home, "xal.db"), join(import.meta.dirname, "../sessions/migrations"));
-  db.$client.pragma("foreign_keys = OFF");
+  db.pragma("foreign_keys = OFF");
   const store = createUndoStore(db, 10);
   const [first, second] = ["a", "b"].map((letter) => {
     store.keep(letter.repeat(43), Buffer.from(`${letter}12345`));
@@ -173,7 +173,7 @@ test("a full store drops what was needed longest ago, not what was saved first",
     store.addChange({ sessionId: "s", seq: 1, at: 1, path: "/x", before, after: "", during: null, doubt: null });
   store.collect();
   expect([first, second].map(store.canRestore)).toEqual([true, false]);
-  db.$client.close();
+  db.close();
 });
 
 test("an ignored file that a line names is saved, even beside an unknown command", async () => {

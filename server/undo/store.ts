@@ -1,5 +1,6 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { and, asc, eq, getTableColumns, gte, isNull, sql } from "drizzle-orm";
+import { drizzle } from "drizzle-orm/better-sqlite3";
 import type { Db } from "../sessions/database";
 import { events } from "../sessions/schema";
 import { type Change, type Command, changes, commands, contents, known, type NewChange, trees } from "./schema";
@@ -19,7 +20,8 @@ function compress(bytes: Buffer): Buffer {
   return deflateRawSync(bytes, small ? { level: 1, windowBits: 12, memLevel: 4, chunkSize: 4096 } : { level: 1 });
 }
 
-export function createUndoStore(db: Db, maxBytes = MAX_STORE_BYTES) {
+export function createUndoStore(client: Db, maxBytes = MAX_STORE_BYTES) {
+  const db = drizzle(client);
   const slot = sql.placeholder;
   const byHash = eq(contents.hash, slot("hash"));
   const findContent = db.select({ id: contents.id }).from(contents).where(byHash).prepare();

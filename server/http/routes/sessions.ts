@@ -38,14 +38,13 @@ export function sessionRoutes({ agent, store, launches, redactor, jobs }: Parts)
 
   return new Hono()
     .get("/sessions", validate("query", listQuery), (c) => ok(c, store.list(c.req.valid("query")).map(agent.summaryOf)))
-    .get("/sessions/search", validate("query", z.object({ q: z.string().max(1000) })), (c) =>
-      ok(
+    .get("/sessions/search", validate("query", z.object({ q: z.string().max(1000) })), async (c) => {
+      const hits = await store.search(c.req.valid("query").q);
+      return ok(
         c,
-        store
-          .search(c.req.valid("query").q)
-          .map(({ row, ...hit }): SearchHit => ({ ...hit, session: agent.summaryOf(row) })),
-      ),
-    )
+        hits.map(({ row, ...hit }): SearchHit => ({ ...hit, session: agent.summaryOf(row) })),
+      );
+    })
     .post("/sessions", validate("json", createSessionRequest), async (c) => {
       const { workspaceId, ...settings } = c.req.valid("json");
       return ok(c, agent.create(await launches.get(workspaceId), settings).state());
