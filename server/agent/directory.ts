@@ -3,7 +3,8 @@ import { XalError } from "../../lib/errors";
 import type { SessionSummary } from "../../lib/protocol/session";
 import type { ListedRow } from "../sessions/rows";
 import type { SessionRow } from "../sessions/schema";
-import { LiveSession, type SessionServices, summarize } from "./live-session";
+import { LiveSession, type SessionServices } from "./live-session";
+import { summarize } from "./views";
 
 type NewSession = Pick<SessionRow, "workspaceId" | "cwd" | "mode" | "model" | "thinking"> & Partial<SessionRow>;
 

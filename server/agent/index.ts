@@ -77,6 +77,7 @@ export function createAgent({ store, redactor, changed, workspaceOf, stopJobs, f
   }
 
   async function resume(session: LiveSession, workspace: Workspace): Promise<void> {
+    await session.loadHistory();
     await session.unlocked();
     if (!session.busy) reply(session, workspace, []);
   }
@@ -94,6 +95,7 @@ export function createAgent({ store, redactor, changed, workspaceOf, stopJobs, f
     const intent: Intent = verbatim ? { type: "prompt" } : await interpret(message.text, session, workspace);
     if (intent.type === "message" || intent.type === "view") return redactor.json(intent);
 
+    await session.loadHistory();
     await session.unlocked();
     if (intent.type === "work") {
       if (session.busy) throw new XalError("The session is working. Wait for it, or interrupt it first.", 409);

@@ -11,24 +11,18 @@ import type {
   Usage,
 } from "../../lib/protocol/events";
 import type { AnswerTo } from "../../lib/protocol/requests";
-import type {
-  Ask,
-  QueuedMessage,
-  SessionKind,
-  SessionState,
-  SessionStatus,
-  SessionSummary,
-} from "../../lib/protocol/session";
+import type { Ask, QueuedMessage, SessionKind, SessionState, SessionSummary } from "../../lib/protocol/session";
 import { NO_USAGE } from "../../lib/tokens";
 import type { Redactor } from "../permissions/types";
 import type { SessionLog } from "../sessions/log";
-import type { ListedRow } from "../sessions/rows";
 import type { SessionRow } from "../sessions/schema";
 import type { Store } from "../sessions/store";
 import type { Asks } from "./asks";
 import { type Branch, foldBranch } from "./branch";
 import { createFeed, type Feed, type Listener } from "./feed";
+import { createLock } from "./lock";
 import type { Session, Workspace } from "./types";
+import { eventsSince, summarize } from "./views";
 
 export interface SessionServices {
   store: Store;
@@ -47,11 +41,6 @@ export interface RunningTurn {
   activity?: string;
 }
 
-export function summarize(row: ListedRow, status: SessionStatus = row.failed ? "failed" : "idle"): SessionSummary {
-  const { id, title, cwd, workspaceId, kind, parentId, createdAt, updatedAt } = row;
-  return { id, title, cwd, workspaceId, kind, parentId: parentId ?? undefined, status, createdAt, updatedAt };
-}
-
 /** A session in memory: its log, the folds of it, its subscribers and the turn that is running. */
 export class LiveSession implements Session {
   readonly log: SessionLog;
@@ -65,7 +54,7 @@ export class LiveSession implements Session {
   /** Notices that wait for a gap between rounds. */
   inbox: Parameters<Session["deliver"]>[0][] = [];
   private branch: Branch;
-  private locked?: Promise<unknown>;
+  private readonly lock = createLock();
   private uncommitted?: StoredEvent[];
 
   constructor(
@@ -144,6 +133,13 @@ export class LiveSession implements Session {
     this.announce();
   }
 
+  async loadHistory(): Promise<void> {
+    for (let branch: Branch | undefined; branch !== this.branch; ) {
+      branch = this.branch;
+      await branch.load();
+    }
+  }
+
   announcedMode(): string | undefined {
     return this.branch.announcedMode();
   }
@@ -203,7 +199,7 @@ export class LiveSession implements Session {
 
   deliver(notice: Parameters<Session["deliver"]>[0]): void {
     this.inbox = [...this.inbox, notice];
-    if (!this.busy && !this.locked) this.emptyInbox();
+    if (!this.busy && !this.lock.isHeld()) this.emptyInbox();
   }
 
   /** Moves waiting notices into the log. Between turns, one that asks for it starts the next. */
@@ -235,23 +231,16 @@ export class LiveSession implements Session {
   }
 
   /** Resolves once no exclusive work is under way. */
-  async unlocked(): Promise<void> {
-    while (this.locked) await Promise.allSettled([this.locked]);
+  unlocked(): Promise<void> {
+    return this.lock.released();
   }
 
   async exclusive<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (this.busy || this.locked)
+    if (this.busy || this.lock.isHeld())
       throw new XalError("The session is working. Wait for it, or interrupt it first.", 409);
     if (this.services.hasWritingAgents(this))
       throw new XalError("Task agents are still changing files. Wait for them, or stop them first.", 409);
-    const running = Promise.resolve().then(work);
-    this.locked = running;
-    try {
-      return await running;
-    } finally {
-      this.locked = undefined;
-      this.emptyInbox();
-    }
+    return this.lock.hold(work, () => this.emptyInbox());
   }
 
   rewind(seq: number): void {
@@ -283,12 +272,8 @@ export class LiveSession implements Session {
     this.services.changed("sessions");
   }
 
-  /** What follows `after`, or the newest page when there is no cursor or undo has taken it off the branch. */
   private snapshot(after?: number): Snapshot {
-    const base = { type: "snapshot", session: this.state(), inFlight: this.feed.inFlight() } as const;
-    if (after === undefined || !this.log.isOnBranch(after)) return { ...base, reset: true, ...this.log.page() };
-    const missed = this.log.read({ after }).filter(({ type }) => type !== "state_changed");
-    return { ...base, reset: false, events: missed, hasEarlier: false };
+    return { type: "snapshot", session: this.state(), inFlight: this.feed.inFlight(), ...eventsSince(this.log, after) };
   }
 
   /** The listener must serialise a message before it returns. The result keeps the session in memory. */

@@ -29,6 +29,8 @@ export interface Session {
   readonly hasInput: boolean;
   /** What the model sees. Every tool call in it has a result. */
   readonly history: readonly HistoryItem[];
+  /** Await it before using `history` outside a turn, or reading a long one will hold up every other session. */
+  loadHistory(): Promise<void>;
   state(): SessionState;
   /** Events of the current branch, oldest first, read from the database. */
   events<Type extends SessionEvent["type"]>(filter?: EventFilter<Type>): EventOf<Type>[];

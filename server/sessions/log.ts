@@ -91,6 +91,13 @@ export function createLogs(db: Db) {
         return { events, hasEarlier: false };
       },
 
+      /** The `seq` of the branch's newest event of a type; 0 if there is none. */
+      newestOf: (type: SessionEvent["type"]): number =>
+        sql.value<number>(
+          "select max(seq) from events indexed by events_by_type where session_id = ? and type = ? and on_branch",
+          ...[sessionId, type],
+        ) ?? 0,
+
       isOnBranch: (seq: number): boolean =>
         seq === 0 ||
         seq === head ||

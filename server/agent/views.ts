@@ -1,0 +1,16 @@
+import type { Snapshot } from "../../lib/protocol/events";
+import type { SessionStatus, SessionSummary } from "../../lib/protocol/session";
+import type { SessionLog } from "../sessions/log";
+import type { ListedRow } from "../sessions/rows";
+
+export function summarize(row: ListedRow, status: SessionStatus = row.failed ? "failed" : "idle"): SessionSummary {
+  const { id, title, cwd, workspaceId, kind, parentId, createdAt, updatedAt } = row;
+  return { id, title, cwd, workspaceId, kind, parentId: parentId ?? undefined, status, createdAt, updatedAt };
+}
+
+/** What follows `after`, or the newest page when there is no cursor or undo has taken it off the branch. */
+export function eventsSince(log: SessionLog, after?: number): Pick<Snapshot, "reset" | "events" | "hasEarlier"> {
+  if (after === undefined || !log.isOnBranch(after)) return { reset: true, ...log.page() };
+  const missed = log.read({ after }).filter(({ type }) => type !== "state_changed");
+  return { reset: false, events: missed, hasEarlier: false };
+}
