@@ -79,6 +79,9 @@ test("a page without the token, and a workspace that cannot open, say what to do
   await expect(composer(page)).toBeVisible();
   expect((await page.request.post(address.origin)).status()).toBe(405);
   expect((await page.request.get(`${address.origin}/_next/image?url=/icon.svg`)).status()).toBe(404);
+  expect((await page.request.get(`${address.origin}/icon.svg`)).headers()["content-type"]).toContain("image/svg+xml");
+  expect((await page.goto(`${address.origin}/nowhere`)).status()).toBe(404);
+  await expect(page.getByText("There is no page at this address")).toBeVisible();
 });
 
 test("on a phone: the drawer, settings, help, the pane and a notification", async ({ page, open }) => {

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import type { OutgoingHttpHeaders } from "node:http";
 import { join } from "node:path";
@@ -13,6 +13,19 @@ export interface Answer {
 }
 
 export const STATIC_PREFIX = "/_next/static/";
+
+/** The pages and the icon as the build rendered them, by address. */
+export function prerenderedPages(dir: string): Map<string, Answer> {
+  const folder = join(dir, ".next/server/app");
+  const pages = new Map<string, Answer>();
+  for (const file of readdirSync(folder)) {
+    const [, name, ending] = /^([^_].*)\.(html|body)$/.exec(file) ?? [];
+    if (!name) continue;
+    const headers = { "content-type": getMimeType(ending === "html" ? file : name), "cache-control": "no-cache" };
+    pages.set(name === "index" ? "/" : `/${name}`, { status: 200, headers, body: readFileSync(join(folder, file)) });
+  }
+  return pages;
+}
 
 /** The build's scripts, styles and fonts. Only the names that it lists are served, so no path can lead elsewhere. */
 export function staticFiles(dir: string): (path: string, acceptsGzip: boolean) => Promise<Answer> {

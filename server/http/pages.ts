@@ -4,14 +4,13 @@ import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import { Worker } from "node:worker_threads";
 import { XalError } from "../../lib/errors";
-import { type Answer, STATIC_PREFIX, staticFiles } from "./page-files";
+import { type Answer, prerenderedPages, STATIC_PREFIX, staticFiles } from "./page-files";
 import { inlineScriptHashes, securityHeaders } from "./page-policy";
 import type { PageRequest, PageResponse } from "./pages.worker";
 
 /** What Next.js needs to know of a request for a page. */
 const FORWARDED_HEADERS = /^(host|rsc|next-.+)$/;
 const RENDERER_IDLE_MS = 5000;
-const MAX_KEPT_PAGES = 50;
 
 type Render = (request: Omit<PageRequest, "id">) => Promise<PageResponse>;
 
@@ -61,31 +60,27 @@ function startRenderer(dir: string, onEnd: () => void): Render {
 }
 
 function builtPages(dir: string): Pages {
-  let build: { security: Record<string, string>; file: ReturnType<typeof staticFiles> } | undefined;
+  let build: ReturnType<typeof openBuild> | undefined;
   let render: Render | undefined;
-  // No page depends on its request, so Next.js is asked for each only once.
-  const rendered = new Map<string, Answer>();
 
   function openBuild() {
     if (!existsSync(join(dir, ".next/BUILD_ID")))
       throw new XalError(`The pages are not built. Run "npm run build" in ${dir}.`, 503);
-    return { security: securityHeaders(inlineScriptHashes(dir)), file: staticFiles(dir) };
+    return { security: securityHeaders(inlineScriptHashes(dir)), file: staticFiles(dir), pages: prerenderedPages(dir) };
   }
 
   async function page(path: string, request: IncomingMessage): Promise<Answer> {
     const [pathname = ""] = path.split("?");
-    const key = request.headers.rsc ? undefined : pathname;
-    const known = key && rendered.get(key);
-    if (known) return known;
+    // Next.js takes most of a second to start, and would only send the same file.
+    const prerendered = !request.headers.rsc && build?.pages.get(pathname);
+    if (prerendered) return prerendered;
     render ??= startRenderer(dir, () => {
       render = undefined;
     });
     const forwarded = Object.entries(request.headers).filter(([name]) => FORWARDED_HEADERS.test(name));
     const { status, headers, body } = await render({ path, headers: Object.fromEntries(forwarded) });
     const { connection: _ownConnection, "x-powered-by": _advertisement, ...kept } = headers;
-    const answer = { status, headers: { ...kept, "cache-control": "no-cache" }, body };
-    if (key && status === 200 && rendered.size < MAX_KEPT_PAGES) rendered.set(key, answer);
-    return answer;
+    return { status, headers: { ...kept, "cache-control": "no-cache" }, body };
   }
 
   return {
