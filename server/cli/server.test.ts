@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { cpSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
@@ -63,7 +63,7 @@ test("after an upgrade the old server is replaced, but never in the middle of a 
   cpSync(join(CHECKOUT, "package.json"), join(upgraded, "package.json"));
   symlinkSync(join(CHECKOUT, "node_modules"), join(upgraded, "node_modules"));
   const { build, pid } = await statusOf(box);
-  for (const name of readdirSync(join(upgraded, "dist")).filter((file) => file.endsWith("js"))) {
+  for (const name of readdirSync(join(upgraded, "dist"), { recursive: true }).filter((file) => file.endsWith("js"))) {
     const path = join(upgraded, "dist", name);
     writeFileSync(path, readFileSync(path, "utf8").replaceAll(build, "newer"));
   }
@@ -78,6 +78,11 @@ test("after an upgrade the old server is replaced, but never in the middle of a 
   await chat.interrupt();
   expect((await newer()).stdout).toContain("Long job");
   expect((await statusOf(box)).build).toBe("newer");
+
+  rmSync(join(upgraded, "dist"), { recursive: true });
+  box.model.script(call("bash", { command: "echo still $((1+1))" }), "Done.");
+  await (await box.chat()).say("Its files are gone");
+  expect(JSON.stringify(box.model.requests.at(-1).body)).toContain("still 2");
 });
 
 test("everything in the home is the user's alone", async () => {

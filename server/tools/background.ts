@@ -4,7 +4,8 @@ import type { Session } from "../agent/types";
 import type { JobRegistry } from "../jobs/registry";
 import type { PluginHost } from "../plugins/types";
 import { createCapture, headOf } from "./output";
-import { describeEnd, startShell } from "./shell";
+import { describeEnd } from "./shell";
+import type { Shells } from "./shells";
 import type { ToolContext, ToolResult } from "./types";
 
 const MAX_RUNNING = 16;
@@ -37,6 +38,7 @@ export function keepsJobs(host: PluginHost, session: Session): boolean {
 /** Runs a command as a job. The model follows it with the tools that it already has, so the request's prefix holds. */
 export async function runInBackground(
   host: PluginHost,
+  shells: Shells,
   jobs: JobRegistry,
   { command, timeout }: { command: string; timeout?: number },
   context: ToolContext,
@@ -47,7 +49,7 @@ export async function runInBackground(
     throw new XalError(`${MAX_RUNNING} background commands are already running. Stop one first.`);
   }
   const capture = createCapture(context);
-  const shell = await startShell(host, { command, cwd: session.cwd, waitForAll: true, write: capture.write });
+  const shell = await shells.start(session, { command, waitForAll: true, write: capture.write });
   capture.save();
   const release = host.hold();
   const title = headOf(host.redactor.text(command), TITLE_BYTES).trim();

@@ -3,7 +3,8 @@ import type { JobRegistry } from "../jobs/registry";
 import type { PluginHost } from "../plugins/types";
 import { runInBackground } from "./background";
 import { type Capture, createCapture } from "./output";
-import { describeEnd, type ShellEnd, startShell } from "./shell";
+import { describeEnd, type ShellEnd } from "./shell";
+import type { Shells } from "./shells";
 import { defineTool, type ToolContext, type ToolResult } from "./types";
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
@@ -34,13 +35,13 @@ function remarkOn(end: ShellEnd): string {
 }
 
 async function runInForeground(
-  host: PluginHost,
+  shells: Shells,
   { command, timeout = DEFAULT_TIMEOUT_SECONDS }: z.infer<typeof input>,
   context: ToolContext,
 ): Promise<ToolResult> {
   const { signal, session, maxOutputBytes } = context;
   const capture = createCapture(context);
-  const shell = await startShell(host, { command, cwd: session.cwd, waitForAll: false, write: capture.write });
+  const shell = await shells.start(session, { command, waitForAll: false, write: capture.write });
   let timedOut = false;
   const timer = setTimeout(() => {
     timedOut = true;
@@ -70,7 +71,7 @@ async function runInForeground(
   }
 }
 
-export function bashTool(host: PluginHost, jobs: JobRegistry) {
+export function bashTool(host: PluginHost, shells: Shells, jobs: JobRegistry) {
   return defineTool({
     name: "bash",
     description:
@@ -81,7 +82,7 @@ export function bashTool(host: PluginHost, jobs: JobRegistry) {
     run({ command, background, timeout: asked }, context) {
       context.signal.throwIfAborted();
       const call = { command, timeout: asked && Math.min(asked, MAX_TIMEOUT_SECONDS) };
-      return background ? runInBackground(host, jobs, call, context) : runInForeground(host, call, context);
+      return background ? runInBackground(host, shells, jobs, call, context) : runInForeground(shells, call, context);
     },
   });
 }

@@ -6,17 +6,19 @@ import { editTool } from "./edit";
 import { globTool } from "./glob";
 import { grepTool } from "./grep";
 import { readTool } from "./read";
+import { createShells } from "./shells";
 import type { Tool } from "./types";
 import { webfetchTool } from "./webfetch";
 import { writeTool } from "./write";
 
 export function coreTools(jobs: JobRegistry): Plugin {
   return (host) => {
+    const shells = createShells(host);
     const tools: Tool[] = [
       readTool(host),
       writeTool(host),
       editTool(host),
-      bashTool(host, jobs),
+      bashTool(host, shells, jobs),
       grepTool(host),
       globTool(host),
       webfetchTool(host),
@@ -24,8 +26,14 @@ export function coreTools(jobs: JobRegistry): Plugin {
     return {
       tools: () => tools,
       hooks: {
-        beforeRequest: ({ session }) => reportLostCommands(jobs, session),
-        turnSettled: (session) => (keepsJobs(host, session) ? undefined : jobs.stopAll(session.id)),
+        beforeRequest({ session }) {
+          reportLostCommands(jobs, session);
+          shells.prepare(session);
+        },
+        async turnSettled(session) {
+          shells.dismiss(session);
+          if (!keepsJobs(host, session)) await jobs.stopAll(session.id);
+        },
       },
     };
   };
