@@ -22,6 +22,9 @@ const sqliteAddon = {
   },
 };
 
+/** For stack traces, and for errors that go by the name of their class. */
+const keepNames = { function: true, class: true };
+
 /** Options for rolldown, one for each bundle. */
 export function bundles({ outdir, buildId }) {
   const manifest = JSON.parse(readFileSync("package.json", "utf8"));
@@ -42,8 +45,12 @@ export function bundles({ outdir, buildId }) {
       strict: true,
       entryFileNames: "[name].cjs",
       chunkFileNames: "[name]-[hash].cjs",
-      // Names are kept for stack traces.
-      minify: buildId !== "dev" && { compress: true, mangle: false },
+      minify: buildId !== "dev" && {
+        compress: { keepNames },
+        mangle: { keepNames },
+        // One other character would double the source's size in memory.
+        codegen: { asciiOnly: true },
+      },
       comments: { legal: true, annotation: false, jsdoc: false },
       ...output,
     },

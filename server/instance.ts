@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { chmodSync, mkdirSync, rmSync, statSync } from "node:fs";
+import { chmodSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -54,7 +54,9 @@ export function claimHome(home: string): Instance {
       const url = `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${bound.port}`;
       const identity = `${token} ${bound.port}\n`;
       if (identity !== saved) writeAtomically(identityPath, identity);
-      writeAtomically(announcement, `${JSON.stringify({ url, pid: process.pid, token })}\n`);
+      // Not flushed to the disk, since it means nothing after a power cut.
+      writeFileSync(`${announcement}.new`, `${JSON.stringify({ url, pid: process.pid, token })}\n`, { mode: 0o600 });
+      renameSync(`${announcement}.new`, announcement);
       return url;
     },
     release() {

@@ -1,5 +1,6 @@
+import "./zod-settings";
 import { rm } from "node:fs/promises";
-import type { Server } from "node:http";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { messageOf, XalError } from "../lib/errors";
 import { type Agent, createAgent } from "./agent";
@@ -8,7 +9,7 @@ import { answerWith } from "./http/adapter";
 import { createBaseApp } from "./http/api";
 import { createChanges } from "./http/changes";
 import { createGuard } from "./http/guard";
-import { createListener } from "./http/listener";
+import { answerOn } from "./http/listener";
 import type { Pages } from "./http/pages";
 import { type ServerStatus, serverRoutes } from "./http/routes/server";
 import { sessionRoutes } from "./http/routes/sessions";
@@ -56,6 +57,9 @@ export interface ServeOptions {
 /** Puts the parts together, and serves until told to stop. */
 export async function serve({ home, host = "127.0.0.1", port, background = false, beforeExit }: ServeOptions) {
   const instance = claimHome(home);
+  // Listening first lets a waiting command connect while the rest is put together, so nothing below may await.
+  const server = createServer({ keepAliveTimeout: 65_000 }).unref();
+  await instance.listen(server, { host, port });
   // Copied before Next.js adds to it.
   const env = { ...process.env } as Env;
   const redactor = createRedactor();
@@ -155,7 +159,7 @@ export async function serve({ home, host = "127.0.0.1", port, background = false
     .route("/", jobs.routes)
     .route("/", usage.routes);
 
-  const server: Server = createListener({
+  answerOn(server.ref(), {
     ...{ guard, streams, explain },
     api: (request, response) => answerWith(app, request, response),
     pages() {
@@ -167,6 +171,5 @@ export async function serve({ home, host = "127.0.0.1", port, background = false
 
   setTimeout(store.removeUnused, 5000).unref();
 
-  await instance.listen(server, { host, port });
   return app;
 }

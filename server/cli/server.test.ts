@@ -19,7 +19,7 @@ test("ten commands at once share one server, also after a crash", async () => {
 
   const runs = await Promise.all(Array.from({ length: 10 }, () => box.run("Hi")));
   expect(runs.map(({ code, stderr }) => [code, stderr])).toEqual(Array(10).fill([0, ""]));
-  expect(readdirSync(join(box.home, "usage"))).toHaveLength(1);
+  expect(readdirSync(join(box.home, "usage"))).toHaveLength(10);
   const after = await box.server();
   expect([after.url, after.token]).toEqual([before.url, before.token]);
 });

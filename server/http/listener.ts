@@ -1,4 +1,4 @@
-import { createServer, type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from "node:http";
+import { type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { XalError } from "../../lib/errors";
 import { jsonReply, send } from "./adapter";
@@ -19,7 +19,7 @@ export interface ListenerParts {
 const isApi = ({ url = "" }: IncomingMessage): boolean => /^\/api(\/|\?|$)/.test(url);
 
 /** Everything enters here, so no route or stream can be added without the guard. */
-export function createListener({ guard, streams, api, pages, explain, onRequest }: ListenerParts): Server {
+export function answerOn(server: Server, { guard, streams, api, pages, explain, onRequest }: ListenerParts): void {
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     guard.checkSite(request);
     response.setHeader("x-content-type-options", "nosniff");
@@ -43,13 +43,14 @@ export function createListener({ guard, streams, api, pages, explain, onRequest 
     await streams.serveSocket(source, request, socket, head);
   }
 
-  return createServer({ keepAliveTimeout: 65_000 }, (request, response) => {
+  server.on("request", (request, response) => {
     handle(request, response).catch((failure: unknown) => {
       const { status, error } = explain(failure);
       if (response.headersSent) response.destroy();
       else send(response, jsonReply({ error }, status));
     });
-  }).on("upgrade", (request, socket, head) => {
+  });
+  server.on("upgrade", (request, socket, head) => {
     socket.on("error", () => socket.destroy());
     upgrade(request, socket, head).catch((failure: unknown) => {
       const { status } = explain(failure);

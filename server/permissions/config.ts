@@ -39,6 +39,6 @@ export const redactionConfig = z
 
 /** A list that protects is joined across layers, where any other is replaced: a project cannot drop the user's entries. */
 export function listsOfAllLayers(config: Config, path: string[]): string[] {
-  const schema = path[0] === "redaction" ? z.array(z.string()) : rules;
-  return config.layers.flatMap((layer) => createConfig([layer]).section(path, schema.optional()) ?? []);
+  const schema = path[0] === "redaction" ? redactionConfig.shape.values : ruleLists.deny;
+  return config.layers.flatMap((layer) => createConfig([layer]).section(path, schema) ?? []);
 }

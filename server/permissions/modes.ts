@@ -15,15 +15,15 @@ export interface Policy extends Mode {
 const BUILT_IN: Record<BaseMode, Omit<Mode, "name" | "base">> = {
   normal: {
     description: "Acts, and asks before risky things",
-    guidance: "Mode: normal. Act without asking; risky calls are put to the user for approval.",
+    guidance: "Act without asking; risky calls are put to the user for approval.",
   },
   plan: {
     description: "Reads and plans, and changes nothing",
-    guidance: "Mode: plan. Only read-only tools and commands run. Investigate, then propose a plan.",
+    guidance: "Only read-only tools and commands run. Investigate, then propose a plan.",
   },
   yolo: {
     description: "Never asks",
-    guidance: "Mode: yolo. Calls run without approval, so take care with anything irreversible.",
+    guidance: "Calls run without approval, so take care with anything irreversible.",
   },
 };
 
@@ -46,9 +46,7 @@ export function policiesOf(config: Config): Policy[] {
       name,
       base,
       description: own?.description ?? (builtIn ? BUILT_IN[base].description : `Built on ${base}`),
-      guidance: [builtIn ? BUILT_IN[base].guidance : customGuidance(name, base, own?.allow), own?.guidance]
-        .join(" ")
-        .trim(),
+      guidance: [builtIn ? BUILT_IN[base].guidance : customGuidance(base, own?.allow), own?.guidance].join(" ").trim(),
       exceptions,
       allow: [...parseRules(shared?.allow), ...exceptions],
       ask: [...(base === "yolo" ? [] : restrictions("permissions", "ask")), ...restrictions("modes", name, "ask")],
@@ -57,7 +55,7 @@ export function policiesOf(config: Config): Policy[] {
   });
 }
 
-function customGuidance(name: string, base: BaseMode, allowed: string[] = []): string {
-  if (base !== "plan") return BUILT_IN[base].guidance.replace(base, name);
-  return `Mode: ${name}. Only read-only tools and commands run${allowed.length > 0 ? `, and ${allowed.join(", ")}` : ""}.`;
+function customGuidance(base: BaseMode, allowed: string[] = []): string {
+  if (base !== "plan") return BUILT_IN[base].guidance;
+  return `Only read-only tools and commands run${allowed.length > 0 ? `, and ${allowed.join(", ")}` : ""}.`;
 }
