@@ -85,7 +85,7 @@ export async function serve({ home, host = "127.0.0.1", port, background = false
   const trust = createTrust({ home, changed });
   const ledger = createLedger({ home, changed });
   const providers = createProviders({ home, redactor, ledger, changed });
-  const jobs = createJobs({ changed });
+  const jobs = createJobs({ db, changed });
   const usage = createUsage({ home });
   const undo = createUndo({ db, home, report });
   // Compaction must see what every other hook adds to a request, and undo only what the tool itself changed.

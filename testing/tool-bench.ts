@@ -5,6 +5,7 @@ import { onTestFinished } from "vitest";
 import { createJobs } from "../server/jobs";
 import { createPermissions } from "../server/permissions";
 import { createRedactor } from "../server/permissions/redactor";
+import { openDatabase } from "../server/sessions/database";
 import { coreTools } from "../server/tools";
 import { createChildren } from "../server/workspace/children";
 
@@ -23,7 +24,8 @@ export async function toolBench(files = {}, { env: extraEnv = {}, secrets = [], 
   const env = { PATH: process.env.PATH, HOME: base, ...extraEnv };
   const config = { layers: [], section: (_, schema) => schema.parse(undefined), sourceOf: () => undefined };
   const children = createChildren({ home });
-  const jobs = createJobs({ changed() {} });
+  const db = openDatabase(join(base, "xal.db"), join(import.meta.dirname, "../server/sessions/migrations"));
+  const jobs = createJobs({ db, changed() {} });
   const redactor = createRedactor();
   redactor.add(secrets);
   const pooled = new Map();
@@ -65,6 +67,7 @@ export async function toolBench(files = {}, { env: extraEnv = {}, secrets = [], 
   onTestFinished(async () => {
     await jobs.close();
     await children.close();
+    db.close();
     rmSync(base, { recursive: true, force: true });
   });
   const text = (path, encoding = "utf8") => readFileSync(at(path), encoding);

@@ -63,7 +63,10 @@ export interface Question {
   multiple?: boolean;
 }
 
-export type Ask =
+export type Ask = {
+  /** The tool call that has done nothing yet, and waits for the answer. */
+  callId?: string;
+} & (
   | {
       kind: "approval";
       tool: string;
@@ -77,7 +80,8 @@ export type Ask =
     }
   | { kind: "questions"; questions: Question[] }
   | { kind: "plan"; plan: string /** The mode that building would run in. */; buildMode: string }
-  | { kind: "form"; source: string; message: string /** A flat JSON Schema. */; schema: JsonObject };
+  | { kind: "form"; source: string; message: string /** A flat JSON Schema. */; schema: JsonObject }
+);
 
 export type PendingAsk = Ask & { id: string /** The session that asks, which may be a task agent. */; from: string };
 

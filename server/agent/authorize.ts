@@ -50,6 +50,7 @@ export async function authorize(call: HookedCall, session: LiveSession, workspac
   const patch = await tool.preview?.(input, context);
   const ask = {
     kind: "approval",
+    callId: context.callId,
     tool: tool.name,
     subject: describeSubject(subject, session.cwd),
     reason,

@@ -4,6 +4,7 @@ import type { SessionSummary } from "../../lib/protocol/session";
 import type { ListedRow } from "../sessions/rows";
 import type { SessionRow } from "../sessions/schema";
 import { LiveSession, type SessionServices } from "./live-session";
+import { recover, suspendGoal } from "./recovery";
 import { summarize } from "./views";
 
 type NewSession = Pick<SessionRow, "workspaceId" | "cwd" | "mode" | "model" | "thinking"> & Partial<SessionRow>;
@@ -28,7 +29,9 @@ export function createDirectory(services: SessionServices) {
     if (session) return session;
     const row = store.get(id);
     if (!row) throw new XalError(`There is no session ${id}. \`xal sessions\` lists them.`, 404);
-    return load(row);
+    const stored = load(row);
+    recover(stored);
+    return stored;
   }
 
   function rowFor(fields: NewSession): SessionRow {
@@ -53,7 +56,9 @@ export function createDirectory(services: SessionServices) {
       const row = { ...rowFor({ ...from.row, title: `${from.row.title} (fork)` }), createdAt: from.row.createdAt };
       await store.fork(row, from.id, from.head);
       services.changed("sessions");
-      return load(row);
+      const fork = load(row);
+      suspendGoal(fork, "The session was forked.");
+      return fork;
     },
 
     async remove(session: LiveSession): Promise<void> {

@@ -11,7 +11,6 @@ import { createDirectory } from "./directory";
 import { type Intent, interpret } from "./dispatch";
 import type { LiveSession } from "./live-session";
 import { converse } from "./loop";
-import { closeCrashedTurn } from "./recovery";
 import { createRequestBuilder } from "./request";
 import { checkMode, placeIn, resolveSettings } from "./settings";
 import { modelOf, startTurn } from "./turn";
@@ -182,7 +181,8 @@ export function createAgent({ store, redactor, changed, workspaceOf, stopJobs, f
     };
   }
 
-  for (const { sessionId, ...streamed } of store.openTurns()) closeCrashedTurn(directory.get(sessionId), streamed);
+  // Loading a session closes a turn that a crash left open.
+  for (const { id } of store.withOpenTurns()) directory.get(id);
 
   return {
     get: directory.get,

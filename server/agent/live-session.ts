@@ -23,6 +23,7 @@ import { createFeed, type Feed, type Listener } from "./feed";
 import { createLock } from "./lock";
 import type { Session, Workspace } from "./types";
 import { eventsSince, summarize } from "./views";
+import { whileWaiting } from "./waiting-calls";
 
 export interface SessionServices {
   store: Store;
@@ -215,7 +216,8 @@ export class LiveSession implements Session {
     signal: AbortSignal,
   ): Promise<AnswerTo[Kind] | undefined> {
     if (!this.workspace?.host.launch.interactive) return undefined;
-    const answer = await this.services.asks.wait(this.services.redactor.json(ask), this.lineage, signal);
+    const { asks, redactor } = this.services;
+    const answer = await whileWaiting(this, ask, () => asks.wait(redactor.json(ask), this.lineage, signal));
     return answer as AnswerTo[Kind];
   }
 

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
+import { scriptAgents, task } from "../../testing/agents";
 import { until } from "../../testing/chat";
 import { killAtRandom } from "../../testing/kill-test";
 import { XAL_BIN } from "../../testing/sandbox";
@@ -71,4 +72,55 @@ test("a !command that a crash cut off is undone by itself", async () => {
   await box.crash();
   await box.run("/undo overwrite", ["--continue"]);
   expect([box.exists("a.txt"), box.exists("b.txt")]).toEqual([true, false]);
+});
+
+test("after a crash, what waited for the user is known not to have run, and what they approved is not", async () => {
+  const box = await sandbox({ config: { permissions: { ask: ["bash(touch *)"] } } });
+  const [waiting, approved, planning] = [await box.chat(), await box.chat(), await box.chat({ mode: "plan" })];
+  box.model.script(
+    call("bash", { command: "touch never" }),
+    call("bash", { command: "touch begun; sleep 60" }),
+    call("submit_plan", { plan: "# The plan" }),
+  );
+  for (const chat of [waiting, approved, planning]) await chat.send("Go").then(chat.asked);
+  await approved.answer({ kind: "approval", choice: "once" });
+  await until(() => box.exists("begun"));
+  await box.crash();
+
+  const resultOf = async ({ id }) => (await (await box.chat({ id })).events()).at(-2);
+  expect([await resultOf(waiting), await resultOf(approved), await resultOf(planning)]).toMatchObject([
+    { status: "interrupted", output: expect.stringContaining("It did not run.") },
+    { status: "interrupted", output: expect.stringContaining("It may have run in part") },
+    { output: expect.stringContaining("not approved"), details: { text: "# The plan" } },
+  ]);
+  expect([box.exists("never"), box.model.requests.length]).toEqual([false, 3]);
+});
+
+test("after a crash the jobs are listed as ended, and a goal that waited for them is suspended", async () => {
+  const box = await sandbox();
+  const background = (command) => call("bash", { command, background: true });
+  const seen = scriptAgents(box, {
+    parent: [background("echo listening; sleep 60"), task("Scout"), "Started."],
+    Scout: [stalling("…")],
+  });
+  const { id, say } = await box.chat({ mode: "yolo" });
+  await say("/goal it is found");
+  const db = new Database(join(box.home, "xal.db"), { readonly: true });
+  await until(() => seen.Scout[0] && db.prepare("select 1 from jobs where output like '%listening%'").get());
+  db.close();
+  await box.crash();
+
+  const { api, state } = await box.chat({ id });
+  expect(await state()).toMatchObject({ status: "idle", goal: { status: "suspended", reason: "The server stopped." } });
+  const jobs = await api.call("GET /jobs", { query: { sessionId: id } });
+  const ended = { state: "stopped", detail: "The server ended unexpectedly", endedAt: expect.any(Number) };
+  expect(jobs).toMatchObject([
+    { ...ended, title: "Scout", agentSessionId: expect.any(String) },
+    { ...ended, title: "echo listening; sleep 60" },
+  ]);
+  const output = (after) => api.call("GET /jobs/:id/output", { param: { id: jobs[1].id }, query: { after } });
+  expect([(await output(0)).text, (await output(6)).text]).toEqual(["listening\n", "ing\n"]);
+  expect([seen.parent.length, seen.Scout.length]).toEqual([3, 1]);
+  await api.call("DELETE /sessions/:id", { param: { id } });
+  expect(await api.call("GET /jobs", { query: {} })).toEqual([]);
 });

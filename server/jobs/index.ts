@@ -1,15 +1,17 @@
 import { Hono } from "hono";
 import * as z from "zod";
 import { ok, validate } from "../http/validate";
+import type { Db } from "../sessions/database";
+import { createArchive } from "./archive";
 import { createJobRegistry } from "./registry";
 
 const listQuery = z.object({ sessionId: z.string().optional() });
 const outputQuery = z.object({ after: z.coerce.number<number>().int().min(0).default(0) });
 
-export function createJobs({ changed }: { changed(topic: string): void }) {
-  const registry = createJobRegistry(changed);
+export function createJobs({ db, changed }: { db: Db; changed(topic: string): void }) {
+  const registry = createJobRegistry(createArchive(db), changed);
   const routes = new Hono()
-    .get("/jobs", validate("query", listQuery), (c) => ok(c, registry.list(c.req.valid("query").sessionId)))
+    .get("/jobs", validate("query", listQuery), (c) => ok(c, registry.listWithEarlier(c.req.valid("query").sessionId)))
     .get("/jobs/:id/output", validate("query", outputQuery), (c) =>
       ok(c, registry.output(c.req.param("id"), c.req.valid("query").after)),
     )

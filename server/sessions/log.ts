@@ -130,6 +130,9 @@ export function createLogs(db: Db) {
       saveOpenTurn: ({ text, reasoning }: Streamed): void =>
         sql.run("replace into open_turns (session_id, text, reasoning) values (?, ?, ?)", sessionId, text, reasoning),
 
+      /** What the turn that has not closed, if there is one, had streamed. */
+      openTurn: () => sql.row<Streamed>("select text, reasoning from open_turns where session_id = ?", sessionId),
+
       closeTurn: (): void => sql.run("delete from open_turns where session_id = ?", sessionId),
     };
   };

@@ -1,6 +1,6 @@
 import type { WorkspaceSummary } from "../../lib/protocol/workspace";
 import { type Db, queriesOf } from "./database";
-import { createLogs, type Streamed } from "./log";
+import { createLogs } from "./log";
 import {
   ALL_COLUMNS,
   decodeRow,
@@ -87,8 +87,7 @@ export function createStore(db: Db) {
       return [...new Set(rows.flatMap(({ text }) => text || []))];
     },
 
-    openTurns: () =>
-      sql.rows<{ sessionId: string } & Streamed>("select session_id as sessionId, text, reasoning from open_turns"),
+    withOpenTurns: () => sql.rows<{ id: string }>("select session_id as id from open_turns"),
 
     /** The browser makes a session for every new chat, and many never get a message. */
     removeUnused: (): void =>

@@ -50,12 +50,12 @@ export function submitPlanTool(host: PluginHost): Tool {
     input: z.object({ plan: z.string().trim().min(1).max(MAX_PLAN_CHARACTERS).describe("Markdown, title first") }),
     readOnly: true,
     subject: ({ plan }) => ({ kind: "other", text: titleOf(plan) }),
-    async run({ plan }, { session, signal }) {
+    async run({ plan }, { session, signal, callId }) {
       if (!isPlanning(host, session))
         throw new XalError("The session is not in plan mode, so there is nothing to approve. Do what the user asked.");
       const details = { kind: "markdown", text: plan } as const;
       const answer = await session
-        .ask({ kind: "plan", plan, buildMode: buildModeOf(host, session) }, signal)
+        .ask({ kind: "plan", callId, plan, buildMode: buildModeOf(host, session) }, signal)
         // The plan of an interrupted turn can still be read in the transcript.
         .catch((error: unknown) => (signal.aborted ? undefined : Promise.reject(error)));
       if (!answer) return { output: "Interrupted: the plan is not approved.", isError: true, details };

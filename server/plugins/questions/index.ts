@@ -34,9 +34,12 @@ function questionTool(): Tool {
     input: z.object({ questions: z.array(question).min(1).max(MAX_QUESTIONS) }),
     readOnly: true,
     subject: ({ questions }) => ({ kind: "other", text: questions.map((each) => each.question).join(" ") }),
-    async run({ questions }, { session, signal }) {
-      const reply = await session.ask({ kind: "questions", questions }, signal);
-      const answers = questions.map((_, index) => (reply?.answers[index] ?? []).filter((answer) => answer.trim()));
+    async run({ questions }, { session, signal, callId }) {
+      const reply = await session
+        .ask({ kind: "questions", callId, questions }, signal)
+        .catch((error: unknown) => (signal.aborted ? undefined : Promise.reject(error)));
+      if (!reply) return { output: "Interrupted before the user answered.", isError: true };
+      const answers = questions.map((_, index) => (reply.answers[index] ?? []).filter((answer) => answer.trim()));
       return {
         output: report(questions, answers),
         details: { kind: "summary", text: answers.flat().join(", ") || "Skipped" },
