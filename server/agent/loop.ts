@@ -11,7 +11,7 @@ export async function converse(turn: ActiveTurn): Promise<void> {
   const { session, workspace, signal } = turn;
   for (;;) {
     signal.throwIfAborted();
-    takeWaiting(session, workspace);
+    await prepareRequest(turn);
     const { model, reply } = await requestWithRoom(turn);
     turn.rounds++;
 
@@ -31,11 +31,19 @@ export async function converse(turn: ActiveTurn): Promise<void> {
   }
 }
 
+/** A compaction takes long, so whatever arrives during one is taken in too, and measured in its turn. */
+async function prepareRequest(turn: ActiveTurn): Promise<void> {
+  const { session, workspace } = turn;
+  takeWaiting(session, workspace);
+  announceMode(session, workspace);
+  const { history } = session;
+  for (const hook of hooksOf(workspace, session, "beforeRequest")) await hook(turn);
+  if (session.history !== history && session.hasInput) await prepareRequest(turn);
+}
+
 /** A request that the provider finds too long gets one more try, if a plugin can shorten it. */
 async function requestWithRoom(turn: ActiveTurn): Promise<{ model: Model; reply: ModelReply }> {
   const { session, workspace } = turn;
-  announceMode(session, workspace);
-  for (const hook of hooksOf(workspace, session, "beforeRequest")) await hook(turn);
   try {
     return await request(turn);
   } catch (error) {

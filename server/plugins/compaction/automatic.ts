@@ -5,7 +5,7 @@ import { estimateItem } from "../../context/estimate";
 import type { Model } from "../../providers/types";
 import { isRequest } from "./attempt";
 import { compact } from "./compact";
-import { addCycle } from "./cycles";
+import { addCycle, noCycles } from "./cycles";
 import type { Reading } from "./gauge";
 import type { Service } from "./service";
 import { count } from "./text";
@@ -26,7 +26,8 @@ function refusal(what: string, tokens: number, model: Model, remedy: string): Xa
 }
 
 function stopIfCircling({ cycles }: Service, turn: Turn, limit: number): void {
-  const now = addCycle(cycles.get(turn), turn.session.history, Math.min(LARGE_RESULT_TOKENS, limit / 8));
+  const now = cycles.get(turn) ?? noCycles();
+  addCycle(now, turn.session.history, Math.min(LARGE_RESULT_TOKENS, limit / 8));
   cycles.set(turn, now);
   if (now.fruitless < MAX_FRUITLESS_CYCLES) return;
   throw new XalError(

@@ -254,13 +254,16 @@ test("instructions that leave no room fail the compaction before it costs a requ
   expect(kinds(box)).toEqual(["turn"]);
 });
 
-test("a model that rereads one large file is stopped after a few fruitless cycles", async () => {
-  const box = await sandbox({ contextWindow: 8000, files: { "big.txt": filler("big", 20_000) } });
-  box.model.otherwise((request) => (isSummaryRequest(request) ? "Read big.txt." : call("read", { path: "big.txt" })));
-  const { code, events } = await box.run("Study big.txt");
-  expect(code).toBe(1);
-  expect(events.at(-1)).toMatchObject(failure("the same large results"));
-  expect(events.filter(({ type }) => type === "compacted")).toHaveLength(3);
+test("a message typed during an automatic compaction is in the request that follows it", async () => {
+  const { box, chat } = await start({ contextWindow: 32_000, files: { "a.txt": "a" } });
+  async function summariseSlowly(): Promise<string> {
+    await chat.send("Leave a.txt alone");
+    return "Summary";
+  }
+  box.model.script({ ...call("read", { path: "a.txt" }), usage: { input: 27_000 } }, summariseSlowly, "I will.");
+  expect(await chat.say("Go")).toMatchObject({ type: "turn_ended" });
+  expect(kinds(box)).toEqual(["turn", "summary", "turn"]);
+  expect(last(box).userTexts.at(-1)).toBe("Leave a.txt alone");
 });
 
 test("the mode and the output schema outlive a compaction in mid-turn", async () => {

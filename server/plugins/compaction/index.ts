@@ -34,7 +34,8 @@ export const compactionPlugin: Plugin = (host) => {
         name: "compact",
         description: "Summarise the conversation to free context",
         argumentHint: "[focus]",
-        run({ rest, session }) {
+        async run({ rest, session }) {
+          await session.loadHistory();
           if (session.history.length === 0) return { type: "message", text: "There is nothing to compact yet." };
           const run = async (turn: Turn) => (await import("./compact")).compact(service, turn, "manual", rest.trim());
           return { type: "work", run };

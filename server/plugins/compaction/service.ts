@@ -18,6 +18,7 @@ export async function inspect(
   { host, gauge }: Service,
   session: Session,
 ): Promise<{ model?: Model; request: BuiltRequest; reading: Reading }> {
+  await session.loadHistory();
   const chosen = host.models.choose(session.state().model);
   const model = chosen && (await host.models.describe(chosen));
   const request = host.sessions.buildRequest(session);

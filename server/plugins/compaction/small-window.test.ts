@@ -53,3 +53,23 @@ test.each([{ reportsUsage: false }, { reportsUsage: true }])(
     expect(Math.max(...box.model.requests.map(denseTokensOf))).toBeLessThan(contextWindow);
   },
 );
+
+test("a model that goes round one large file is stopped, however it pages, but not one that gets on", async () => {
+  const box = await sandbox({ contextWindow, files: { "big.txt": filler("big", 30_000) } });
+  async function run(inputOf: (round: number) => object, rounds = 200) {
+    let round = 0;
+    box.model.otherwise((request) => {
+      if (isSummaryRequest(request)) return "Read big.txt.";
+      return round < rounds ? call("read", { path: "big.txt", ...inputOf(round++) }) : "Done.";
+    });
+    const { events } = await box.run("Study big.txt");
+    return { end: events.at(-1), compactions: events.filter(({ type }) => type === "compacted").length };
+  }
+  const stopped = { type: "turn_failed", error: expect.stringContaining("the same large results") };
+  expect(await run(() => ({}))).toMatchObject({ end: stopped, compactions: 3 });
+  expect(await run((round) => ({ limit: 1000 + round }))).toMatchObject({ end: stopped, compactions: 3 });
+  expect(await run((round) => ({ offset: 1 + ((round * 31) % 500), limit: 35 }))).toMatchObject({ end: stopped });
+  const onward = await run((round) => ({ offset: 1 + round * 50 }), 29);
+  expect(onward.end.type).toBe("turn_ended");
+  expect(onward.compactions).toBeGreaterThan(4);
+});
