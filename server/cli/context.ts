@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Api } from "../../lib/client";
 import type { WorkspaceInfo } from "../../lib/protocol/workspace";
-import type { RunningServer } from "./server";
+import type { Connection } from "./transport";
 
 export interface CliContext {
   home: string;
@@ -9,7 +9,7 @@ export interface CliContext {
   env: Record<string, string>;
   timeZone: string;
   /** This home's server, which is started if need be. */
-  server(): Promise<RunningServer>;
+  server(): Promise<Connection>;
   /** The API of this home's server, which is started if need be. */
   connect(): Promise<Api>;
   /** Runs `work` in a headless launch in the current directory, and ends the launch after it. */

@@ -11,11 +11,12 @@ import { registerTrust } from "./commands/trust";
 import { registerUsage } from "./commands/usage";
 import type { CliContext } from "./context";
 import { printable } from "./print";
-import { ensureServer, type RunningServer } from "./server";
+import { ensureServer } from "./server";
+import type { Connection } from "./transport";
 
 function createContext(home: string): CliContext {
   const env = { ...process.env } as Record<string, string>;
-  let server: Promise<RunningServer> | undefined;
+  let server: Promise<Connection> | undefined;
   const context: CliContext = {
     home,
     env,

@@ -37,6 +37,14 @@ test("stop returns once the server has gone, and succeeds if there was none", as
   expect((await box.xal(["stop"])).code).toBe(0);
 });
 
+test("a server that cannot start says why, to a command that started it and in the foreground", async () => {
+  const box = await sandbox({ connected: false, trusted: false });
+  box.write(join(box.home, "xal.db"), "This is not a database, and long enough for SQLite to tell. ".repeat(5));
+  for (const args of [["sessions"], ["run", "Hi"], ["serve", "--no-open"]])
+    expect(await box.xal(args)).toMatchObject({ code: 1, stderr: expect.stringContaining("not a database") });
+  expect((await statusOf(box)).running).toBe(false);
+});
+
 test("a background server leaves when idle", async () => {
   const box = await sandbox({ env: { XAL_IDLE_SECONDS: "1" } });
   await until(() => !box.exists(join(box.home, "server.json")));

@@ -8,9 +8,9 @@ import { type Connection, connectTo, type ServerAddress } from "./transport";
 
 const START_MS = 30_000;
 const STOP_MS = 20_000;
-const POLL_MS = 4;
+const POLL_MS = 2;
 
-export type RunningServer = Connection & { status: ServerStatus };
+type RunningServer = Connection & { status: ServerStatus };
 
 const pause = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, POLL_MS));
 
@@ -31,11 +31,19 @@ function isAlive(pid: number): boolean {
   }
 }
 
+function addressOf(home: string): ServerAddress | undefined {
+  try {
+    return JSON.parse(readFileSync(join(home, "server.json"), "utf8"));
+  } catch {
+    return undefined;
+  }
+}
+
 /** This home's server, if one answers. What a crashed one left behind is ignored. */
 export async function findServer(home: string): Promise<RunningServer | undefined> {
+  const address = addressOf(home);
+  if (!address || !isAlive(address.pid)) return undefined;
   try {
-    const address: ServerAddress = JSON.parse(readOr(join(home, "server.json"), "{}"));
-    if (!isAlive(address.pid)) return undefined;
     const connection = connectTo(address);
     const status = await connection.api.call("GET /status", { signal: AbortSignal.timeout(START_MS) });
     return status.pid === address.pid ? { ...connection, status } : undefined;
@@ -99,13 +107,21 @@ function spawnServer(home: string, logPath: string): ChildProcess {
   return child;
 }
 
-export async function ensureServer(home: string): Promise<RunningServer> {
+export async function ensureServer(home: string): Promise<Connection> {
   const claim = join(home, "server.starting");
   const logPath = join(home, "server.log");
+  const failure = (): XalError =>
+    new XalError(
+      `The server did not start. ${readOr(logPath, "").trim().slice(-2000) || "Run `xal serve` to see why."}`,
+      500,
+    );
   let child: ChildProcess | undefined;
   try {
     for (const deadline = Date.now() + START_MS; Date.now() < deadline; await pause()) {
       const exited = child && (child.exitCode !== null || child.signalCode !== null);
+      const address = child && !exited ? addressOf(home) : undefined;
+      // Its own needs no asking who it is. It listens before it is ready, though, and may yet fail.
+      if (address && address.pid === child?.pid) return connectTo(address, failure);
       const server = await findCurrentServer(home);
       if (server) return server;
       // The last server has stopped answering but is still closing down.
@@ -118,8 +134,5 @@ export async function ensureServer(home: string): Promise<RunningServer> {
   } finally {
     if (child) rmSync(claim, { force: true });
   }
-  throw new XalError(
-    `The server did not start. ${readOr(logPath, "").trim().slice(-2000) || "Run `xal serve` to see why."}`,
-    500,
-  );
+  throw failure();
 }

@@ -26,16 +26,24 @@ function bodyOf(response: IncomingMessage): Promise<string> {
   });
 }
 
-/** The API over `node:http`: Node's `fetch` would add more to the CLI's start than all the rest of it. */
-export function connectTo(address: ServerAddress): Connection {
+/**
+ * The API over `node:http`: Node's `fetch` would add more to the CLI's start than all the rest of it.
+ * `neverAnswered` explains a server that goes away before its first answer.
+ */
+export function connectTo(address: ServerAddress, neverAnswered?: () => XalError): Connection {
   const agent = new Agent({ keepAlive: true });
+  let answered = false;
   const lost = (cause: unknown): XalError =>
+    (answered ? undefined : neverAnswered?.()) ??
     new XalError(`The server at ${address.url} stopped answering. Your session is saved.`, 503, { cause });
 
   function open(method: string, path: string, body?: string, signal?: AbortSignal): Promise<IncomingMessage> {
     const headers = { authorization: `Bearer ${address.token}`, ...(body && { "content-type": "application/json" }) };
     return new Promise((resolve, reject) => {
       request(`${address.url}/api${path}`, { method, headers, agent, signal }, resolve)
+        .on("response", () => {
+          answered = true;
+        })
         .on("error", (error) => reject(lost(error)))
         .end(body);
     });
