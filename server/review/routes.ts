@@ -14,13 +14,13 @@ import { workingTreeChanges } from "./working-tree";
 const MAX_FILES = 1000;
 const scopeQuery = z.object({ scope: z.enum(REVIEW_SCOPES).default("turn") });
 
-export type Recorded = (session: Session, scope: "turn" | "session") => Promise<Comparison[]>;
+export type Recorded = (session: Session, scope: "turn" | "session", only?: string) => Promise<Comparison[]>;
 export type ReviewRoutes = ReturnType<typeof reviewRoutes>;
 
 export function reviewRoutes(host: PluginHost, recorded: Recorded) {
   function changesOf(id: string, scope: ReviewScope, only?: string): Promise<Comparison[]> {
     const session = host.sessions.get(id);
-    return scope === "tree" ? workingTreeChanges(host, session.cwd, only) : recorded(session, scope);
+    return scope === "tree" ? workingTreeChanges(host, session.cwd, only) : recorded(session, scope, only);
   }
 
   async function diffOf({ contents }: Comparison): Promise<FileDiff> {

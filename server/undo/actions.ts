@@ -38,11 +38,9 @@ export function createActions({ sessions, redactor }: PluginHost, withSetting: W
     /** From the file as it is to what it would become. Null when either is not text. */
     diff: (id: string, trip: Trip, path: string): Promise<string | null> =>
       withSetting(sessions.get(id), async (setting) => {
-        const step = (await planTrip(setting, trip)).steps.find((each) => each.path === path);
+        const step = (await planTrip(setting, trip, path)).steps.find((each) => each.path === path);
         if (!step) throw new XalError(`${path} would not change.`, 404);
-        const [now, then] = [step.current, step.target].map((version) =>
-          version ? setting.store.bytesOf(version) : Buffer.alloc(0),
-        );
+        const [now, then] = await Promise.all([step.current, step.target].map(setting.store.bytesOf));
         if (!now || !then || now.includes(0) || then.includes(0)) return null;
         return patchBetween(redactor.text(now.toString()), redactor.text(then.toString())).patch;
       }),

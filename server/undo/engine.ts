@@ -4,16 +4,14 @@ import { type Places, placesOf, resolveLinks } from "../permissions/places";
 import type { Hooks, PluginHost } from "../plugins/types";
 import type { Db } from "../sessions/database";
 import { createActions, type WithSetting } from "./actions";
+import { createCollector } from "./collector";
 import { foresee } from "./expected";
 import { recordedChanges } from "./recorded";
 import { recordTargets, recordTree } from "./recorder";
-import { pruneRescued } from "./rescue";
 import { undoRoutes } from "./routes";
 import { createUndoStore } from "./store";
 import { targetsOf } from "./targets";
 import { createTree, type Tree } from "./tree";
-
-const COLLECT_EVERY_MS = 10 * 60_000;
 
 export type Engine = ReturnType<typeof createEngine>;
 export type Workbench = ReturnType<Engine["benchFor"]>;
@@ -26,28 +24,7 @@ function ownerOf(session: Session): Session {
 export function createEngine({ db, home, report }: { db: Db; home: string; report(error: unknown): void }) {
   const store = createUndoStore(db);
   const trees = new Map<string, Tree>();
-  let active = 0;
-  let wanted = false;
-  let collectedAt = Date.now() - COLLECT_EVERY_MS;
-
-  function collectIfQuiet(): void {
-    if (!(wanted || store.hasGrown()) || active > 0) return;
-    wanted = false;
-    collectedAt = Date.now();
-    try {
-      store.collect();
-      pruneRescued(home);
-      const inUse = store.treesInUse();
-      for (const [root, tree] of trees) if (!inUse.has(root)) tree.reset();
-    } catch (error) {
-      report(error);
-    }
-  }
-
-  function collectSoon(): void {
-    wanted = true;
-    collectIfQuiet();
-  }
+  const collector = createCollector({ db, store, home, trees, report });
 
   function benchFor(host: PluginHost) {
     const leases = new Map<string, { value: { tree: Tree }; release(): void }>();
@@ -59,14 +36,20 @@ export function createEngine({ db, home, report }: { db: Db; home: string; repor
         leases.get(root) ??
         host.pool.lease(`undo:${root}`, () => {
           const places = placesAt(root);
-          const tree = createTree({ root, home: places.home, store, ignoreRules: () => ignoreRulesOf(places, root) });
+          const tree = createTree({
+            root,
+            home: places.home,
+            store,
+            report,
+            ignoreRules: () => ignoreRulesOf(places, root),
+          });
           trees.set(root, tree);
           return {
             tree,
-            close() {
-              tree.reset();
+            async close() {
               trees.delete(root);
-              if (Date.now() - collectedAt >= COLLECT_EVERY_MS) collectSoon();
+              await tree.unload();
+              await collector.collectIfDue();
             },
           };
         });
@@ -74,31 +57,25 @@ export function createEngine({ db, home, report }: { db: Db; home: string; repor
       return lease.value.tree;
     }
 
-    const withSetting: WithSetting = async (session, work) => {
+    const withSetting: WithSetting = (session, work) => {
       // Only a task agent's worktree lies outside the launch's project.
       const root = session.parent ? session.cwd : host.root;
-      active++;
-      try {
-        return await work({ store, home, session, root, tree: treeAt(root) });
-      } finally {
-        active--;
-        collectIfQuiet();
-      }
+      return collector.holdingOff(() => work({ store, home, session, root, tree: treeAt(root) }));
     };
 
     const record: NonNullable<Hooks["aroundTool"]> = ({ tool, subject, writes, context }, run) => {
       if (subject.kind === "other" && subject.remote) return run();
       const owner = ownerOf(context.session);
-      return withSetting(owner, (setting) => {
+      return withSetting(owner, async (setting) => {
         const recording = { ...setting, owner, callId: context.callId, signal: context.signal };
         if (subject.kind === "write") return recordTargets(recording, { paths: [resolveLinks(subject.path)] }, run);
-        const targets = writes && targetsOf(writes, setting.root, setting.tree.ignoreRules);
+        const targets = writes && (await targetsOf(writes, setting.root, setting.tree.ignoreRules));
         if (targets) return recordTargets(recording, targets, run);
         const command = host.redactor.text(subject.kind === "shell" ? subject.command : tool.name).slice(0, 200);
         const only = writes?.map((path) => resolveLinks(path));
-        const isOpenEnded = subject.kind === "shell" && !only;
-        const foresight = isOpenEnded ? foresee(subject.command, owner.cwd, placesAt(setting.root)) : {};
-        return recordTree(recording, { command, only, ...foresight }, run);
+        const line = subject.kind === "shell" && !only ? subject.command : undefined;
+        const foresight = foresee(line, owner.cwd, placesAt(setting.root));
+        return recordTree(recording, { command, only, foresight }, run);
       });
     };
 
@@ -113,5 +90,5 @@ export function createEngine({ db, home, report }: { db: Db; home: string; repor
     };
   }
 
-  return { benchFor, collectSoon, recorded: recordedChanges.bind(undefined, store) };
+  return { benchFor, collect: collector.collect, recorded: recordedChanges.bind(undefined, store) };
 }

@@ -30,6 +30,6 @@ export function createUndo(options: { db: Db; home: string; report(error: unknow
     plugin,
     recorded: async (...args: Parameters<Engine["recorded"]>) => (await load()).recorded(...args),
     /** Frees the contents that only deleted sessions needed. */
-    collect: async (): Promise<void> => (await load()).collectSoon(),
+    collect: async (): Promise<void> => (await load()).collect(),
   };
 }

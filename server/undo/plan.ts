@@ -3,7 +3,7 @@ import type { PlannedFile } from "../../lib/protocol/undo";
 import { displayPath } from "../files";
 import { resolveLinks } from "../permissions/places";
 import type { Change } from "./schema";
-import { inSlices } from "./slices";
+import { type Awaitable, andThen, inSlices } from "./slices";
 import type { UndoStore } from "./store";
 import { ABSENT, look, UNSEEN, type Version } from "./version";
 
@@ -16,8 +16,9 @@ export interface Step extends PlannedFile {
 }
 
 /** A path below a folder that has become a link is not the file that it was. */
-export function currentVersion(store: UndoStore, path: string): Version {
-  return resolveLinks(dirname(path)) === dirname(path) ? look(path, store.keep).version : ABSENT;
+export function currentVersion(store: UndoStore, path: string): Awaitable<Version> {
+  if (resolveLinks(dirname(path)) !== dirname(path)) return ABSENT;
+  return andThen(look(path, store.keep), ({ version }) => version);
 }
 
 export function byPath(changes: Change[]): Map<string, Change[]> {
@@ -43,16 +44,18 @@ export async function planSteps(
   cwd: string,
 ): Promise<Step[]> {
   const steps: Step[] = [];
-  await inSlices(store, byPath(changes), ([absolute, history]) => {
+  function plan(absolute: string, history: Change[], current: Version): void {
     const [first, last] = [history[0], history.at(-1)];
     if (!first || !last) return;
     const [expected, target] = direction === "undo" ? [last.after, first.before] : [first.before, last.after];
-    const current = currentVersion(store, absolute);
     // A file that ended as it began is not this turn's to touch, whatever became of it later.
     if (current === target || (expected === target && !history.some((change) => change.doubt))) return;
     const lost = !store.canRestore(target);
     steps.push({
-      ...{ absolute, current, target, since: first.at },
+      absolute,
+      current,
+      target,
+      since: first.at,
       path: displayPath(cwd, absolute),
       action: target === ABSENT ? "delete" : current === ABSENT ? "recreate" : "restore",
       conflict: lost
@@ -61,6 +64,9 @@ export async function planSteps(
       lost: lost || undefined,
       during: history.find((change) => change.during)?.during ?? undefined,
     });
-  });
+  }
+  await inSlices(store, byPath(changes), ([path, history]) =>
+    andThen(currentVersion(store, path), (current) => plan(path, history, current)),
+  );
   return steps.sort((a, b) => Number(!a.conflict) - Number(!b.conflict) || (a.path < b.path ? -1 : 1));
 }

@@ -2,18 +2,29 @@ import { relative } from "node:path";
 import type { ChangedFile } from "../../lib/protocol/events";
 import type { Session } from "../agent/types";
 import { CLOCK_TICK_MS, displayPath, isInside } from "../files";
-import { type Foresight, isByProduct } from "./expected";
+import { doubtOf, type Foresight, isByProduct } from "./expected";
 import type { NewChange } from "./schema";
-import { inSlices } from "./slices";
+import { type Awaitable, andThen, inSlices } from "./slices";
 import type { UndoStore } from "./store";
 import { filesIn, type Targets, targetsOf } from "./targets";
 import type { Tree, Window } from "./tree";
 import { ABSENT, changeBetween, hashIn, isSaved, look, type Seen, statsAt, UNSEEN, type Version } from "./version";
 
 const MAX_LISTED_FILES = 500;
+const MOVED_IN = "was moved here from a place that undo does not cover";
+const SHARED = "changed while another session's command was running too";
+const CUT_OFF = "changed during or after a command that a crash cut off";
 
-type Found = { path: string; before: Version; after: Seen; shared?: boolean; unexpected?: boolean };
+type Found = { path: string; before: Version; after: Seen; shared?: boolean };
 type Origin = Pick<NewChange, "sessionId" | "seq" | "at">;
+
+interface Evidence {
+  during?: string;
+  /** Why the user has to decide about a file. */
+  doubtAbout?(file: Found): string | undefined;
+  /** What stood in the place of a file that is new to the copy, yet older than the call. */
+  beforeOldFiles?: Version;
+}
 
 export interface Recording {
   store: UndoStore;
@@ -25,30 +36,37 @@ export interface Recording {
   signal: AbortSignal;
 }
 
-function toChanges(found: Found[], origin: Origin, during: string | null, doubt: string | null = null): NewChange[] {
+/** Puts what really changed on record, and returns it. */
+async function addChanges(
+  store: UndoStore,
+  found: Found[],
+  origin: Origin,
+  { during, doubtAbout, beforeOldFiles = ABSENT }: Evidence = {},
+): Promise<Found[]> {
   const changed = found.filter(({ before, after }) => before !== after.version);
   const displaced = new Set(changed.map(({ before }) => hashIn(before)));
-  function doubtAbout({ before, after, shared, unexpected }: Found): string | null {
+  await inSlices(store, changed, (file) => {
+    const { path, before, after, shared } = file;
     const isOlder = after.bornAt > 0 && after.bornAt < origin.at - CLOCK_TICK_MS;
-    if (before === ABSENT && isOlder && !displaced.has(hashIn(after.version)))
-      return "was moved here from a place that undo does not cover";
-    if (shared) return "changed while another session's command was running too";
-    // Bringing back a deleted file loses nothing.
-    return unexpected && after.version !== ABSENT
-      ? "changed during a command that is unlikely to have written it"
-      : null;
-  }
-  return changed.map((file) => {
-    const { path, before, after } = file;
-    return { ...origin, path, before, after: after.version, during, doubt: doubt ?? doubtAbout(file) };
+    const isMovedIn = before === ABSENT && isOlder && !displaced.has(hashIn(after.version));
+    const doubt = isMovedIn ? MOVED_IN : shared ? SHARED : doubtAbout?.(file);
+    store.addChange({
+      path,
+      before: isMovedIn ? beforeOldFiles : before,
+      after: after.version,
+      during: during ?? null,
+      doubt: doubt ?? null,
+      ...origin,
+    });
   });
+  return changed;
 }
 
-function announce({ owner, callId }: Recording, changes: NewChange[]): void {
+function announce({ owner, callId }: Recording, changes: Found[]): void {
   const files = changes.slice(0, MAX_LISTED_FILES).map(
     ({ path, before, after }): ChangedFile => ({
       path: displayPath(owner.cwd, path),
-      change: changeBetween(before, after),
+      change: changeBetween(before, after.version),
     }),
   );
   if (files.length > 0) owner.append({ type: "files_changed", callId, files });
@@ -64,36 +82,35 @@ export function recordTargets<Result>(
 ): Promise<Result> {
   const { store, tree, owner } = recording;
   let savedBytes = 0;
-  function save(path: string, last?: Seen): Seen {
-    const seen = look(path, store.keep, { last, savedBytes });
-    if (isSaved(seen.version) && seen.version !== last?.version) savedBytes += seen.size;
-    return seen;
+  function save(path: string, last: Seen | undefined, saved: (seen: Seen) => void): Awaitable<void> {
+    return andThen(look(path, store.keep, { last, savedBytes }), (seen) => {
+      if (isSaved(seen.version) && seen.version !== last?.version) savedBytes += seen.size;
+      saved(seen);
+    });
   }
   return tree.claim(targets.paths, async () => {
     const origin = originOf(owner);
     const before = new Map<string, Seen>();
     const intents: number[] = [];
-    await inSlices(store, filesIn(targets) ?? [], (path) => {
-      const seen = save(path);
-      before.set(path, seen);
-      intents.push(
-        store.addChange({ ...origin, path, before: seen.version, after: UNSEEN, during: null, doubt: null }),
-      );
-    });
+    await inSlices(store, (await filesIn(targets)) ?? [], (path) =>
+      save(path, undefined, (seen) => {
+        before.set(path, seen);
+        intents.push(
+          store.addChange({ path, before: seen.version, after: UNSEEN, during: null, doubt: null, ...origin }),
+        );
+      }),
+    );
     try {
       return await run();
     } finally {
       const found: Found[] = [];
       savedBytes = 0;
-      await inSlices(store, new Set([...before.keys(), ...(filesIn(targets) ?? [])]), (path) => {
+      await inSlices(store, new Set([...before.keys(), ...((await filesIn(targets)) ?? [])]), (path) => {
         const last = before.get(path);
-        found.push({ path, before: last?.version ?? ABSENT, after: save(path, last) });
+        return save(path, last, (after) => found.push({ path, before: last?.version ?? ABSENT, after }));
       });
-      const changes = toChanges(found, origin, null);
-      store.atomically(() => {
-        for (const id of intents) store.dropChange(id);
-        for (const change of changes) store.addChange(change);
-      });
+      const changes = await addChanges(store, found, origin);
+      await inSlices(store, intents, store.dropChange);
       announce(recording, changes);
     }
   });
@@ -101,32 +118,33 @@ export function recordTargets<Result>(
 
 const foundIn = ({ files }: Window): Found[] => Array.from(files, ([path, file]) => ({ path, ...file }));
 
-/** Opens `window`. The first time, it also settles commands that a crash cut off, from the copy that they started with. */
-export async function openWindow(
-  { store, tree, root, signal }: Pick<Recording, "store" | "tree" | "root"> & { signal?: AbortSignal },
-  window: Window,
-): Promise<void> {
-  const cutOff = tree.isLoaded() ? [] : store.openCommandsIn(root);
-  const since: Window | undefined = cutOff.length > 0 ? { sessionId: "", files: new Map() } : undefined;
-  await tree.open(window, since, signal);
-  if (!since) return;
-  store.atomically(() => {
+function closeCommand(store: UndoStore, id: number, { gap }: Window): void {
+  if (gap) store.markGap(id, gap);
+  else store.dropCommand(id);
+}
+
+/** Settles the commands that a crash cut off, from the copy that they started with. */
+export async function recoverCommands({ store, tree, root }: Pick<Recording, "store" | "tree" | "root">) {
+  const cutOff = store.openCommandsIn(root);
+  if (cutOff.length === 0) return;
+  const since: Window = { sessionId: "", files: new Map() };
+  await tree.recover(since, async () => {
     for (const { id, sessionId, seq, at, command } of cutOff) {
-      const doubt = "changed during or after a command that a crash cut off";
-      for (const change of toChanges(foundIn(since), { sessionId, seq, at }, command, doubt)) store.addChange(change);
-      if (since.gap) store.markGap(id, since.gap);
-      else store.dropCommand(id);
+      // A power cut can take the end of the spool with it, so an old file that the copy lacks may well have been there.
+      const evidence = { during: command, doubtAbout: () => CUT_OFF, beforeOldFiles: UNSEEN };
+      await addChanges(store, foundIn(since), { sessionId, seq, at }, evidence);
+      closeCommand(store, id, since);
     }
   });
 }
 
 /** The paths that a line names, and that the project's copy may not hold. */
-function missedByCopy({ tree, root }: Recording, window: Window, reached: string[]): Targets | undefined {
+async function missedByCopy({ tree, root }: Recording, window: Window, reached: string[]) {
   if (reached.length === 0) return undefined;
   const isIgnored = tree.ignoreRules();
   const missed = reached.filter((path) => {
     const stats = isInside(root, path) ? statsAt(path) : undefined;
-    if (!stats || path === root || isByProduct(root, path)) return false;
+    if (!stats || path === root || isByProduct(relative(root, path))) return false;
     return window.gap || tree.isFull() || (stats.isFile() && isIgnored(relative(root, path)));
   });
   return missed.length > 0 ? targetsOf(missed, root, tree.ignoreRules) : undefined;
@@ -135,31 +153,29 @@ function missedByCopy({ tree, root }: Recording, window: Window, reached: string
 /** For a command that may change anything: whatever changes in the tree while it runs, within `only` if that is given. */
 export async function recordTree<Result>(
   recording: Recording,
-  { command, only, expects, reached = [] }: { command: string; only?: string[] } & Partial<Foresight>,
+  { command, only, foresight }: { command: string; only?: string[]; foresight: Foresight },
   run: () => Promise<Result>,
 ): Promise<Result> {
   const { store, tree, root, owner } = recording;
   const window: Window = { sessionId: owner.id, files: new Map() };
   store.useTree(root, owner.id);
-  await openWindow(recording, window);
+  await recoverCommands(recording);
+  await tree.open(window, recording.signal);
   const origin = originOf(owner);
   let id: number | undefined;
   try {
     id = store.addCommand({ ...origin, root, command, gap: window.gap ?? null });
-    const missed = missedByCopy(recording, window, reached);
+    const missed = await missedByCopy(recording, window, foresight.reached);
     return await (missed ? recordTargets(recording, missed, run) : run());
   } finally {
-    await tree.close(window);
-    const found = foundIn(window).filter(({ path }) => !only || only.some((target) => isInside(target, path)));
-    if (expects) for (const file of found) file.unexpected = !expects(file.path);
-    const changes = toChanges(found, origin, only ? null : command);
-    store.atomically(() => {
-      for (const change of changes) store.addChange(change);
-      if (id === undefined) return;
-      if (window.gap) store.markGap(id, window.gap);
-      else store.dropCommand(id);
+    const lastedMs = Date.now() - origin.at;
+    const evidence = only ? {} : { during: command, doubtAbout: (file: Found) => doubtOf(file, foresight, lastedMs) };
+    await tree.close(window, async () => {
+      const found = foundIn(window).filter(({ path }) => !only || only.some((target) => isInside(target, path)));
+      const changes = await addChanges(store, found, origin, evidence);
+      if (id !== undefined) closeCommand(store, id, window);
+      announce(recording, changes);
     });
-    announce(recording, changes);
     const limit = window.gap
       ? `Undo cannot cover shell commands here: ${window.gap}.`
       : tree.isFull() &&

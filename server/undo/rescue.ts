@@ -1,7 +1,9 @@
-import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs";
+import { copyFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { displayPath } from "../files";
-import { inSlices } from "./slices";
+import { namesIn } from "../permissions/peek";
+import { andThen, inSlices, LARGE_BYTES } from "./slices";
 import type { UndoStore } from "./store";
 import { statsAt } from "./version";
 
@@ -18,16 +20,18 @@ export async function rescue(
   await inSlices(store, paths, (path) => {
     const copy = join(folder, displayPath(root, path));
     mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
-    cpSync(path, copy, { verbatimSymlinks: true });
-    if (statsAt(copy)?.isFile()) chmodSync(copy, 0o600);
+    const stats = statsAt(path);
+    if (stats?.isSymbolicLink()) return symlinkSync(readlinkSync(path, "buffer"), copy);
+    const copying = (stats?.size ?? 0) > LARGE_BYTES ? copyFile(path, copy) : copyFileSync(path, copy);
+    return andThen(copying, () => chmodSync(copy, 0o600));
   });
   return folder;
 }
 
-export function pruneRescued(home: string): void {
+export async function pruneRescued(home: string): Promise<void> {
   const parent = join(home, "rescue");
   const oldest = nameAt(Date.now() - KEEP_MS);
-  for (const name of existsSync(parent) ? readdirSync(parent) : []) {
-    if (/^\d{4}-.*Z$/.test(name) && name < oldest) rmSync(join(parent, name), { recursive: true });
+  for (const name of namesIn(parent)) {
+    if (/^\d{4}-.*Z$/.test(name) && name < oldest) await rm(join(parent, name), { recursive: true, force: true });
   }
 }

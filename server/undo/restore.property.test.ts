@@ -60,7 +60,11 @@ test("any sequence of edits, shell changes, undos and redos restores the exact b
       let states = [filesIn(box.cwd)];
       let at = 0;
       async function move(direction) {
-        await undo("POST /sessions/:id/move", { param: { id: chat.id }, json: { direction } });
+        const param = { id: chat.id };
+        // On a busy machine, an unknown command may last long enough to be asked about. Nothing else may.
+        const { files } = await undo("GET /sessions/:id/plan", { param, query: { direction } });
+        expect(files.filter(({ conflict }) => conflict && !conflict.includes("your own work"))).toEqual([]);
+        await undo("POST /sessions/:id/move", { param, json: { direction, conflicts: "overwrite" } });
         at += direction === "undo" ? -1 : 1;
         expect(filesIn(box.cwd)).toEqual(states[at]);
       }

@@ -5,7 +5,7 @@ import { messageOf, XalError } from "../../lib/errors";
 import { CLOCK_TICK_MS } from "../files";
 import { resolveLinks } from "../permissions/places";
 import { currentVersion, type Step } from "./plan";
-import { inSlices } from "./slices";
+import { type Awaitable, andThen, inSlices } from "./slices";
 import type { UndoStore } from "./store";
 import { ABSENT, isSaved, modeIn, statsAt, type Version } from "./version";
 
@@ -16,15 +16,20 @@ function removeHollow(path: string): void {
   rmdirSync(path);
 }
 
-function put(store: UndoStore, path: string, version: Version): void {
+function put(store: UndoStore, path: string, version: Version): Awaitable<void> {
+  return andThen(store.bytesOf(version), (bytes) => {
+    if (!bytes) throw new Error("its content is no longer saved");
+    write(path, version, bytes);
+  });
+}
+
+function write(path: string, version: Version, bytes: Buffer): void {
   if (resolveLinks(dirname(path)) !== dirname(path)) throw new Error("a folder on the way to it is now a link");
   const existing = statsAt(path);
   if (version === ABSENT) {
     if (existing && !existing.isDirectory()) rmSync(path);
     return;
   }
-  const bytes = store.bytesOf(version);
-  if (!bytes) throw new Error("its content is no longer saved");
   if (existing?.isDirectory()) removeHollow(path);
   mkdirSync(dirname(path), { recursive: true });
   const mode = modeIn(version);
@@ -63,29 +68,28 @@ function pruneFolders({ absolute, since }: Step): void {
 /** Carries out every step and then `commit`, or leaves the files as they were. */
 export async function applySteps(store: UndoStore, steps: Step[], commit: () => Promise<void>): Promise<void> {
   // Deletions come first, because a file may have to take the place of a folder, or a folder that of a file.
-  const ordered = [
-    ...steps.filter(({ target }) => target === ABSENT),
-    ...steps.filter(({ target }) => target !== ABSENT),
-  ];
+  const deletions = steps.filter(({ target }) => target === ABSENT);
+  const ordered = deletions.concat(steps.filter(({ target }) => target !== ABSENT));
   const done: Step[] = [];
   let current: Step | undefined;
   try {
     await inSlices(store, ordered, (step) => {
       current = step;
-      if (currentVersion(store, step.absolute) !== step.current) throw new Error("it changed just now");
-      put(store, step.absolute, step.target);
-      done.push(step);
+      return andThen(currentVersion(store, step.absolute), (version) => {
+        if (version !== step.current) throw new Error("it changed just now");
+        return andThen(put(store, step.absolute, step.target), () => done.push(step));
+      });
     });
     current = undefined;
     await commit();
   } catch (cause) {
-    for (const step of done.reverse())
-      if (step.current === ABSENT || isSaved(step.current)) put(store, step.absolute, step.current);
+    const reversible = done.reverse().filter((step) => step.current === ABSENT || isSaved(step.current));
+    await inSlices(store, reversible, (step) => put(store, step.absolute, step.current));
     throw new XalError(
       `Nothing was changed, because ${current?.path ?? "the session"} could not be written: ${messageOf(cause)}`,
       409,
       { cause },
     );
   }
-  for (const step of ordered) if (step.target === ABSENT) pruneFolders(step);
+  await inSlices(store, deletions, pruneFolders);
 }

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { XalError } from "../../lib/errors";
 import { plural } from "../../lib/plural";
 import type { StoredEvent } from "../../lib/protocol/events";
@@ -6,11 +6,11 @@ import type { SendResult } from "../../lib/protocol/session";
 import type { UndoPlan, UndoPoint } from "../../lib/protocol/undo";
 import type { Session } from "../agent/types";
 import { gitFoldersOf } from "../permissions/git-folder";
+import { isByProduct } from "./expected";
 import { planSteps, type Step } from "./plan";
-import { openWindow, type Recording } from "./recorder";
+import { type Recording, recoverCommands } from "./recorder";
 import { rescue } from "./rescue";
 import { applySteps } from "./restore";
-import type { Window } from "./tree";
 import { ABSENT, hashIn, isSaved, statsAt } from "./version";
 
 const MOST_NAMED = 10;
@@ -54,18 +54,23 @@ function eventsOf(session: Session, { direction, seq }: Trip): StoredEvent[] {
 export async function planTrip(
   setting: Setting,
   trip: Trip,
+  only?: string,
 ): Promise<UndoPlan & { steps: Step[]; startedAt: number; cutAt: number }> {
-  const { store, tree, session } = setting;
+  const { store, session } = setting;
   const events = eventsOf(session, trip);
   const seqs = new Set(events.map(({ seq }) => seq));
   const commands = () => store.commandsOf(session.id).filter(({ seq }) => seqs.has(seq));
-  if (commands().some(({ gap }) => !gap)) {
-    const window: Window = { sessionId: session.id, files: new Map() };
-    await openWindow(setting, window);
-    await tree.close(window);
-  }
-  const changes = store.changesFrom(session.id, events[0]?.seq ?? 0).filter(({ seq }) => seqs.has(seq));
-  const steps = await planSteps(store, changes, trip.direction, session.cwd);
+  if (commands().some(({ gap }) => !gap)) await recoverCommands(setting);
+  const changes = await store.changesOf(session.id, {
+    from: events[0]?.seq ?? 0,
+    path: only && resolve(session.cwd, only),
+  });
+  const steps = await planSteps(
+    store,
+    changes.filter(({ seq }) => seqs.has(seq)),
+    trip.direction,
+    session.cwd,
+  );
   const points = pointsIn(events);
   return {
     steps,
@@ -88,9 +93,14 @@ function gitMovedSince(root: string, time: number): boolean {
   return (statsAt(join(gitFoldersOf(root).own, "logs", "HEAD"))?.mtimeMs ?? 0) >= time;
 }
 
+function firstFew(items: string[]): string[] {
+  return items.length > MOST_NAMED ? [...items.slice(0, MOST_NAMED), `and ${items.length - MOST_NAMED} more`] : items;
+}
+
 function refusal(direction: Trip["direction"], reasons: string[], canOverwrite: boolean): XalError {
-  const more = reasons.length > MOST_NAMED ? [`and ${reasons.length - MOST_NAMED} more`] : [];
-  const list = [...reasons.slice(0, MOST_NAMED), ...more].map((reason) => `  ${reason}`).join("\n");
+  const list = firstFew(reasons)
+    .map((reason) => `  ${reason}`)
+    .join("\n");
   const overwrite = canOverwrite ? ` \`/${direction} overwrite\` replaces them, and keeps a rescue copy.` : "";
   return new XalError(
     `Nothing was changed:\n${list}\n\`/${direction} keep\` leaves those files as they are and does the rest.${overwrite}`,
@@ -138,12 +148,18 @@ export async function travel(
   );
 
   const left = plan.steps.length - steps.length;
+  const presumed = precious
+    .filter(({ during, conflict, path }) => during && !conflict && trip.direction === "undo" && !isByProduct(path))
+    .map(({ path }) => path);
   const verb = arrived !== session ? "Forked, going back" : trip.direction === "undo" ? "Undid" : "Redid";
   const sentences = [
     `${verb} ${plural(plan.messages, "message")}${steps.length > 0 ? ` and ${plural(steps.length, "file")}` : ""}.`,
     ...(left > 0 ? [`Left ${plural(left, "file")} unchanged.`] : []),
     ...(trip.direction === "undo" && steps.length > 0 && gitMovedSince(root, plan.startedAt)
       ? ["Git's branch, commits and stash were not taken back, so look at `git status`."]
+      : []),
+    ...(presumed.length > 0
+      ? [`Taken for the work of a command that was running: ${firstFew(presumed).join(", ")}.`]
       : []),
     ...(precious.length > 0 ? [`Rescue copies are in ${folder}`] : []),
   ];

@@ -196,6 +196,7 @@ test("reading saves nothing, an edit saves one file, and deleting the session fr
   await again(box, "Run");
   await box.xal(["sessions", "delete", events[0].id]);
   expect([stored(), query(box, "select count(*) from undo_known")]).toEqual([0, 0]);
+  expect(readdirSync(join(box.home, "undo"))).toEqual([]);
 });
 
 test("what a command changed before a crash can still be taken back", async () => {

@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { lstatSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { codeOf } from "../../lib/errors";
 import type { ChangedFile } from "../../lib/protocol/events";
-import { CLOCK_TICK_MS } from "../files";
 import { fitsInUndo } from "../permissions/limits";
+import { lastingStampOf, stampFrom } from "../workspace/stamps";
+import { type Awaitable, andThen } from "./slices";
 
 /**
  * A path at one moment: `ABSENT`, `<hash>:<octal mode>`, `<hash>:link`, or `?<stamp>` for a file that is there and
@@ -32,6 +32,10 @@ export interface Seen {
   bornAt: number;
 }
 
+export const NOTHING: Seen = { version: ABSENT, stamp: "", size: 0, bornAt: 0 };
+
+export const fileVersion = (hash: string, mode: number): Version => `${hash}:${(mode & 0o7777).toString(8)}`;
+
 export function statsAt(path: string): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
@@ -42,38 +46,33 @@ export function statsAt(path: string): Stats | undefined {
 }
 
 /**
- * Looks at a path, handing any content that it reads to `keep`. It reads nothing if `last` still holds, or if
+ * Looks at a path, handing any content that it reads to `keep` for its hash. It reads nothing if `last` still holds, or if
  * the file does not fit beside `savedBytes`.
  */
 export function look(
   path: string,
-  keep: (hash: string, bytes: Buffer) => void,
+  keep: (bytes: Buffer) => Awaitable<string>,
   { last, savedBytes = 0 }: { last?: Pick<Seen, "stamp" | "version">; savedBytes?: number } = {},
-): Seen {
+): Awaitable<Seen> {
   let stats: Stats | undefined;
   try {
     stats = statsAt(path);
   } catch {
-    return { version: last?.version ?? "?unreadable", stamp: "", size: 0, bornAt: 0 };
+    return { ...NOTHING, version: last?.version || "?unreadable" };
   }
-  if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return { version: ABSENT, stamp: "", size: 0, bornAt: 0 };
-  const stamp = `${stats.ino}:${stats.size}:${stats.ctimeMs}`;
-  const facts = {
-    stamp: Date.now() - stats.ctimeMs < CLOCK_TICK_MS ? "" : stamp,
-    size: stats.size,
-    bornAt: stats.birthtimeMs,
-  };
-  if (last?.stamp === stamp) return { ...facts, version: last.version };
-  const unsaved = { ...facts, version: `?${stamp}` };
-  if (!fitsInUndo(stats.size, savedBytes)) return unsaved;
+  if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return NOTHING;
+  const { size, mode, birthtimeMs: bornAt } = stats;
+  const stamp = lastingStampOf(stats);
+  if (stamp && last?.stamp === stamp) return { version: last.version, stamp, size, bornAt };
+  const unsaved = { version: `?${stampFrom(stats)}`, stamp, size, bornAt };
+  if (!fitsInUndo(size, savedBytes)) return unsaved;
 
+  const isLink = stats.isSymbolicLink();
   let bytes: Buffer;
   try {
-    bytes = stats.isFile() ? readFileSync(path) : readlinkSync(path, "buffer");
+    bytes = isLink ? readlinkSync(path, "buffer") : readFileSync(path);
   } catch {
     return unsaved;
   }
-  const hash = createHash("sha256").update(bytes).digest("base64url");
-  keep(hash, bytes);
-  return { ...facts, version: `${hash}:${stats.isFile() ? (stats.mode & 0o7777).toString(8) : "link"}` };
+  return andThen(keep(bytes), (hash) => ({ ...unsaved, version: isLink ? `${hash}:link` : fileVersion(hash, mode) }));
 }

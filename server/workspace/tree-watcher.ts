@@ -1,14 +1,15 @@
-import type { Stats } from "node:fs";
+import type { Dirent, Stats } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ChangedFile } from "../../lib/protocol/events";
-import { CLOCK_TICK_MS, statsOf } from "../files";
+import { statsOf } from "../files";
 import { eventsDelivered, hasPromptEvents, overflowCount, watchDirectory } from "./directory-events";
+import { lastingStampOf } from "./stamps";
 
 export interface TreeOptions {
   /** Gets absolute paths, and must keep its answers. Nothing below a skipped directory is looked at. */
-  skip(path: string, isDirectory: boolean): boolean;
+  skip(path: string, isDirectory: boolean, isRegularFile?: boolean): boolean;
   /** Directories beyond this many are compared with the disk at each call instead. */
   maxWatches?: number;
   /** A larger tree is not followed: every call answers "lost". */
@@ -26,18 +27,14 @@ export interface TreeWatcher {
 }
 
 interface Directory {
-  path: string;
+  /** Its path, with a final slash. */
+  prefix: string;
   /** A file's value is its stamp, which only a directory without a watch needs. */
   entries: Map<string, Directory | string>;
   unwatch?: () => void;
 }
 
 const SLICE_MS = 8;
-
-function settledStamp(stats: Stats | undefined): string {
-  if (!stats || Math.abs(Date.now() - stats.ctimeMs) < CLOCK_TICK_MS) return "";
-  return `${stats.ino}:${stats.size}:${stats.ctimeMs}`;
-}
 
 /** Follows the files below `root`, from when it resolves, without walking them again where the system has events. */
 export async function watchTree(root: string, options: TreeOptions): Promise<TreeWatcher> {
@@ -74,28 +71,29 @@ export async function watchTree(root: string, options: TreeOptions): Promise<Tre
 
   /** Below a directory without a watch, a watch could outlive a move unnoticed, so there is none. */
   async function open(path: string, parent?: Directory): Promise<Directory> {
-    const directory: Directory = { path, entries: new Map() };
+    const directory: Directory = { prefix: join(path, "/"), entries: new Map() };
     if (stopped) return directory;
     // The watch comes before the listing, so that nothing falls between them.
     if (watched.size < watchLimit && (!parent || parent.unwatch)) {
       directory.unwatch = watchDirectory(path, (name) => touch(directory, name));
     }
     (directory.unwatch ? watched : polled).add(directory);
-    for (const entry of await list(path)) await add(directory, entry.name, entry.isDirectory());
+    for (const entry of await list(path)) {
+      if (performance.now() > sliceEnd) await breathe();
+      const opening = add(directory, entry.name, entry);
+      if (opening) await opening;
+    }
     return directory;
   }
 
-  async function add(directory: Directory, name: string, isDirectory: boolean): Promise<void> {
-    if (performance.now() > sliceEnd) await breathe();
-    const path = join(directory.path, name);
-    if (stopped || skip(path, isDirectory)) return;
-    if (++entryCount > maxEntries) return stop();
-    if (isDirectory) {
-      directory.entries.set(name, await open(path, directory));
-    } else {
-      directory.entries.set(name, directory.unwatch ? "" : settledStamp(statsOf(path)));
-      report(path, "created");
-    }
+  /** Only a directory has to be waited for, which spares a walk a promise for each file. */
+  function add(directory: Directory, name: string, kind: Dirent | Stats): Promise<unknown> | undefined {
+    const path = directory.prefix + name;
+    if (stopped || skip(path, kind.isDirectory(), kind.isFile())) return;
+    if (++entryCount > maxEntries) return void stop();
+    if (kind.isDirectory()) return open(path, directory).then((opened) => directory.entries.set(name, opened));
+    directory.entries.set(name, directory.unwatch ? "" : lastingStampOf(statsOf(path)));
+    report(path, "created");
   }
 
   async function remove(directory: Directory, name: string): Promise<void> {
@@ -104,7 +102,7 @@ export async function watchTree(root: string, options: TreeOptions): Promise<Tre
     if (entry === undefined) return;
     directory.entries.delete(name);
     entryCount--;
-    if (typeof entry === "string") return report(join(directory.path, name), "deleted");
+    if (typeof entry === "string") return report(directory.prefix + name, "deleted");
     await forget(entry);
   }
 
@@ -117,20 +115,20 @@ export async function watchTree(root: string, options: TreeOptions): Promise<Tre
   /** A directory is read anew as well: one made in the place of another can even have its inode. */
   async function replace(directory: Directory, name: string): Promise<void> {
     await remove(directory, name);
-    const stats = statsOf(join(directory.path, name));
-    if (stats) await add(directory, name, stats.isDirectory());
+    const stats = statsOf(directory.prefix + name);
+    if (stats) await add(directory, name, stats);
   }
 
   async function compare(directory: Directory): Promise<void> {
     const gone = new Set(directory.entries.keys());
-    for (const entry of await list(directory.path)) {
+    for (const entry of await list(directory.prefix)) {
       if (performance.now() > sliceEnd) await breathe();
       gone.delete(entry.name);
       const known = directory.entries.get(entry.name);
       const same =
         typeof known === "object"
           ? entry.isDirectory()
-          : known && known === settledStamp(statsOf(join(directory.path, entry.name)));
+          : known && known === lastingStampOf(statsOf(directory.prefix + entry.name));
       if (!same) await replace(directory, entry.name);
     }
     for (const name of gone) await remove(directory, name);

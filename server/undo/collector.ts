@@ -1,0 +1,71 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Db } from "../sessions/database";
+import { garbageSteps } from "./garbage";
+import { pruneRescued } from "./rescue";
+import { removeSpoolsBut } from "./spool";
+import type { UndoStore } from "./store";
+import type { Tree } from "./tree";
+
+const COLLECT_EVERY_MS = 10 * 60_000;
+
+/** Frees what undo no longer needs, between calls: one that is under way may hold contents that nothing refers to yet. */
+export function createCollector(options: {
+  db: Db;
+  store: UndoStore;
+  home: string;
+  trees: Map<string, Tree>;
+  report(error: unknown): void;
+}) {
+  const { db, store, home, trees, report } = options;
+  let active = 0;
+  let begun = 0;
+  let wanted = false;
+  let collectedAt = Date.now() - COLLECT_EVERY_MS;
+  let previous = Promise.resolve();
+
+  async function collectIfQuiet(): Promise<void> {
+    if (active > 0) return;
+    const begunBefore = begun;
+    store.dropIdleTrees();
+    const inUse = store.treesInUse();
+    removeSpoolsBut(home, inUse);
+    await Promise.all(Array.from(trees, ([root, tree]) => inUse.has(root) || tree.unload()));
+    const steps = garbageSteps(db, store);
+    try {
+      // It starts over once that call has ended.
+      while (begun === begunBefore && db.open && !steps.next().done) await nextTurn();
+    } finally {
+      steps.return();
+    }
+    if (begun !== begunBefore) return;
+    wanted = false;
+    collectedAt = Date.now();
+    await pruneRescued(home);
+  }
+
+  function collect(): Promise<void> {
+    previous = previous
+      .then(() => {
+        wanted = true;
+        return collectIfQuiet();
+      })
+      .catch(report);
+    return previous;
+  }
+
+  return {
+    collect,
+    collectIfDue: async (): Promise<void> => (Date.now() - collectedAt >= COLLECT_EVERY_MS ? collect() : undefined),
+
+    async holdingOff<Result>(work: () => Promise<Result>): Promise<Result> {
+      active++;
+      begun++;
+      try {
+        return await work();
+      } finally {
+        active--;
+        if (store.takeGrowth() || wanted) void collect();
+      }
+    },
+  };
+}
