@@ -108,6 +108,7 @@ test("a server's form is checked, and its values arrive typed", async ({ page, o
   await form.locator("[name=integer]").fill("7");
   await form.locator("[name=check]").check();
   await form.getByRole("checkbox", { name: "Piano" }).check();
+  await page.reload();
   await form.getByRole("button", { name: "Submit" }).click();
   await expect(page.getByText("Thanks.")).toBeVisible();
   const { content } = JSON.parse(box.model.requests.at(-1).toolResults.at(-1).split("Raw result:")[1]);

@@ -1,5 +1,6 @@
 import { ShieldAlert } from "lucide-react";
-import { type KeyboardEvent, useId, useState } from "react";
+import { type KeyboardEvent, useId } from "react";
+import { useUnsent } from "@/components/composer/unsent";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { DiffView } from "@/components/ui/diff-view";
@@ -27,26 +28,29 @@ const QUESTIONS = new Map([
 
 export function ApprovalCard({ ask, onAnswer }: ApprovalCardProps) {
   const id = useId();
-  const [note, setNote] = useState<string>();
-  const answer = useAction((choice: Choice) => onAnswer({ kind: "approval", choice, note: note?.trim() || undefined }));
+  const [{ denying, note }, save] = useUnsent(ask.id, { denying: false, note: "" }, ({ note }) => note);
+  const answer = useAction((choice: Choice) =>
+    onAnswer({ kind: "approval", choice, note: (choice === "deny" && note.trim()) || undefined }),
+  );
+  const startNote = () => save({ denying: true, note });
   const canSave = ask.rules.length > 0;
 
   const keys = useCardKeys<HTMLElement>((digit) => {
-    if (note !== undefined || answer.busy) return;
+    if (denying || answer.busy) return;
     if (digit === 1) void answer.run("once");
     if (digit === 2 && canSave) void answer.run("always");
-    if (digit === 3) setNote("");
+    if (digit === 3) startNote();
   }, leaveNote);
 
   function leaveNote(): void {
-    setNote(undefined);
+    save({ denying: false, note });
     focusCard(keys.ref.current);
   }
 
   function onKeyDown(event: KeyboardEvent): void {
     keys.onKeyDown(event);
     const typing = /^\S$/.test(event.key) && !event.metaKey && !event.ctrlKey && !event.defaultPrevented;
-    if (typing && note === undefined) document.getElementById("composer")?.focus();
+    if (typing && !denying) document.getElementById("composer")?.focus();
   }
 
   return (
@@ -74,7 +78,7 @@ export function ApprovalCard({ ask, onAnswer }: ApprovalCardProps) {
       {ask.patch && <DiffView patch={ask.patch} path={ask.subject} maxLines={40} />}
       <footer className="-mx-3 -mb-3 -mt-2.5 sticky bottom-0 flex flex-col gap-2.5 bg-raised px-3 pt-2.5 pb-3">
         {answer.error && <Callout tone="danger">{answer.error}</Callout>}
-        {note === undefined ? (
+        {!denying ? (
           <>
             {canSave && (
               <p
@@ -103,7 +107,7 @@ export function ApprovalCard({ ask, onAnswer }: ApprovalCardProps) {
                   Always allow <Shortcut>2</Shortcut>
                 </Button>
               )}
-              <Button aria-keyshortcuts="3" disabled={answer.busy} onClick={() => setNote("")}>
+              <Button aria-keyshortcuts="3" disabled={answer.busy} onClick={startNote}>
                 Deny… <Shortcut>3</Shortcut>
               </Button>
             </div>
@@ -121,7 +125,7 @@ export function ApprovalCard({ ask, onAnswer }: ApprovalCardProps) {
               aria-label="Note for the model"
               placeholder="What to do instead (optional)"
               value={note}
-              onChange={(event) => setNote(event.target.value)}
+              onChange={(event) => save({ denying, note: event.target.value })}
             />
             <Button variant="ghost" onClick={leaveNote}>
               Back

@@ -1,4 +1,5 @@
 import { type ComponentType, lazy, Suspense } from "react";
+import { handOver } from "@/components/composer/unsent";
 import { useApi } from "@/components/data/server";
 import { useSession } from "@/components/data/session";
 import { Badge } from "@/components/ui/badge";
@@ -25,7 +26,8 @@ export function AskDock({ session }: { session: SessionState }) {
   const Card = CARDS[ask.kind] as Card<PendingAsk["kind"]>;
   async function answer(askId: string, json: Answer): Promise<void> {
     const from = document.activeElement;
-    await api.call("POST /sessions/:id/asks/:askId", { param: { id: session.id, askId }, json });
+    const param = { id: session.id, askId };
+    await handOver(session.id, askId, () => api.call("POST /sessions/:id/asks/:askId", { param, json }));
     // The next card may have taken the focus already.
     if ([from, document.body].includes(document.activeElement)) document.getElementById("composer")?.focus();
   }

@@ -8,12 +8,17 @@ interface CardKeys<Card> {
   onKeyDown(event: KeyboardEvent): void;
 }
 
+function isTextField(target: EventTarget): target is HTMLInputElement | HTMLTextAreaElement {
+  if (target instanceof HTMLInputElement) return target.type !== "radio" && target.type !== "checkbox";
+  return target instanceof HTMLTextAreaElement;
+}
+
 /**
  * Props for a card that digits answer. It takes the focus when it appears, or gives it to its `data-first` field.
  * Escape in a text field leaves the field instead of interrupting the turn.
  */
 export function useCardKeys<Card extends HTMLElement>(
-  onDigit: (digit: number) => void,
+  onDigit?: (digit: number) => void,
   onLeaveField?: () => void,
 ): CardKeys<Card> {
   const ref = useRef<Card>(null);
@@ -28,7 +33,7 @@ export function useCardKeys<Card extends HTMLElement>(
   function onKeyDown(event: KeyboardEvent): void {
     if (event.metaKey || event.ctrlKey || event.altKey || belongsToInputMethod(event.nativeEvent)) return;
     const { target } = event;
-    if (target instanceof HTMLTextAreaElement || (target instanceof HTMLInputElement && target.type === "text")) {
+    if (isTextField(target)) {
       if (event.key === "Escape") {
         event.preventDefault();
         ref.current?.focus({ preventScroll: true });
@@ -37,7 +42,7 @@ export function useCardKeys<Card extends HTMLElement>(
         event.preventDefault();
         if (!event.repeat) target.form?.requestSubmit();
       }
-    } else if (/^[1-9]$/.test(event.key)) {
+    } else if (onDigit && /^[1-9]$/.test(event.key)) {
       event.preventDefault();
       // A held key must not answer the next card too.
       if (!event.repeat) onDigit(Number(event.key));

@@ -1,4 +1,6 @@
+import { Blocks } from "lucide-react";
 import type { SubmitEvent } from "react";
+import { useUnsent } from "@/components/composer/unsent";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Field, Input, Select } from "@/components/ui/input";
@@ -7,17 +9,12 @@ import { asText } from "@/lib/json";
 import type { Json, JsonObject } from "@/lib/protocol/events";
 import type { Answer } from "@/lib/protocol/requests";
 import type { PendingAsk } from "@/lib/protocol/session";
-import { countProblem, enteredValue, type FormField, fieldsOf } from "./form-fields";
+import { useCardKeys } from "./card-keys";
+import { countProblem, defaultsOf, enteredIn, enteredValue, type FormField, fieldsOf, typedLines } from "./form-fields";
 
 const INPUT_TYPES: Record<string, string> = { email: "email", uri: "url", date: "date", "date-time": "datetime-local" };
 
 const numberOf = (value: Json | undefined) => (typeof value === "number" ? value : undefined);
-
-function initialText({ default: value, format }: JsonObject): string | number {
-  const date = new Date(asText(value));
-  if (format !== "date-time" || Number.isNaN(date.getTime())) return numberOf(value) ?? asText(value);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
-}
 
 function Checkbox({ name, value, label, checked }: { name: string; value?: string; label: string; checked: boolean }) {
   return (
@@ -28,7 +25,8 @@ function Checkbox({ name, value, label, checked }: { name: string; value?: strin
   );
 }
 
-function Control({ field: { name, label, hint, required, kind, options, schema } }: { field: FormField }) {
+function Control({ field, initial = [] }: { field: FormField; initial?: string[] }) {
+  const { name, label, hint, required, kind, options, schema } = field;
   const note = hint && <p className="text-faint text-xs">{hint}</p>;
   const title = (
     <>
@@ -39,26 +37,25 @@ function Control({ field: { name, label, hint, required, kind, options, schema }
   if (kind === "boolean") {
     return (
       <div className="sm:col-span-2">
-        <Checkbox name={name} label={label} checked={schema.default === true} />
+        <Checkbox name={name} label={label} checked={initial.length > 0} />
         {note}
       </div>
     );
   }
   if (kind === "many") {
-    const ticked = Array.isArray(schema.default) ? schema.default : [];
     return (
       <fieldset className="min-w-0 sm:col-span-2">
         <legend className="font-medium">{title}</legend>
         <div className="my-1 flex flex-wrap gap-x-4">
           {options.map((option) => (
-            <Checkbox key={option.value} name={name} {...option} checked={ticked.includes(option.value)} />
+            <Checkbox key={option.value} name={name} {...option} checked={initial.includes(option.value)} />
           ))}
         </div>
         {note}
       </fieldset>
     );
   }
-  const common = { name, required, defaultValue: initialText(schema) };
+  const common = { name, required, defaultValue: initial[0] };
   return (
     <Field label={title} hint={hint}>
       {kind === "one" ? (
@@ -92,11 +89,13 @@ interface FormCardProps {
 
 export function FormCard({ ask, onAnswer }: FormCardProps) {
   const fields = fieldsOf(ask.schema);
+  const [entered, save] = useUnsent(ask.id, defaultsOf(fields), (entered) => typedLines(fields, entered));
+  const keys = useCardKeys<HTMLFormElement>();
 
   function read(form: HTMLFormElement): JsonObject {
-    const data = new FormData(form);
+    const data = enteredIn(form, fields);
     const values = fields.flatMap((field) => {
-      const value = enteredValue(field, data.getAll(field.name).map(String));
+      const value = enteredValue(field, data[field.name] ?? []);
       const problem = countProblem(field, value);
       if (problem) throw new Error(problem);
       return value === undefined ? [] : [[field.name, value]];
@@ -116,31 +115,40 @@ export function FormCard({ ask, onAnswer }: FormCardProps) {
   }
 
   return (
-    <form aria-label={`Form from ${ask.source}`} onSubmit={submit}>
+    <form
+      {...keys}
+      aria-label={`Form from ${ask.source}`}
+      onChange={({ currentTarget }) => save(enteredIn(currentTarget, fields))}
+      onSubmit={submit}
+      className="outline-none"
+    >
       <div className="flex flex-col gap-3 p-3">
-        <div>
-          <p className="text-faint text-xs">
-            MCP server <span className="font-medium text-muted">{ask.source}</span> asks. Your answers go to it.
-          </p>
-          <p className="wrap-anywhere mt-0.5 whitespace-pre-wrap font-medium">{ask.message}</p>
-        </div>
+        <header className="flex items-start gap-2">
+          <Blocks className="mt-0.75 text-accent" />
+          <div className="wrap-anywhere min-w-0">
+            <h2 className="whitespace-pre-wrap font-semibold">{ask.message}</h2>
+            <p className="text-muted">
+              From the MCP server <span className="font-medium">{ask.source}</span>. Your answers go to it.
+            </p>
+          </div>
+        </header>
         <div className="grid gap-3 empty:hidden sm:grid-cols-2">
           {fields.map((field) => (
-            <Control key={field.name} field={field} />
+            <Control key={field.name} field={field} initial={entered[field.name]} />
           ))}
         </div>
       </div>
-      <div className="sticky bottom-0 flex flex-col gap-2 border-t bg-raised px-3 py-2">
+      <div className="sticky bottom-0 flex flex-col gap-2 border-t bg-raised px-3 py-2.5">
         {answer.error && <Callout tone="danger">{answer.error}</Callout>}
-        <div className="flex justify-end gap-2">
-          <Button variant="ghost" disabled={answer.busy} onClick={() => answer.run("cancel")}>
-            Cancel
+        <div className="flex gap-2">
+          <Button type="submit" variant="primary" busy={answer.busy}>
+            Submit
           </Button>
           <Button disabled={answer.busy} onClick={() => answer.run("decline")}>
             Decline
           </Button>
-          <Button type="submit" variant="primary" busy={answer.busy}>
-            Submit
+          <Button variant="ghost" disabled={answer.busy} onClick={() => answer.run("cancel")}>
+            Cancel
           </Button>
         </div>
       </div>

@@ -48,6 +48,37 @@ export function fieldsOf({ properties, required }: JsonObject): FormField[] {
   });
 }
 
+/** A form's controls as text, by name. A ticked box without a value of its own is "on". */
+export type Entered = Record<string, string[]>;
+
+function defaultOf({ schema: { default: value, format } }: FormField): string[] {
+  if (Array.isArray(value)) return textsOf(value);
+  if (typeof value === "boolean") return value ? ["on"] : [];
+  const date = new Date(asText(value));
+  if (format !== "date-time" || Number.isNaN(date.getTime()))
+    return [typeof value === "number" ? String(value) : asText(value)].filter(Boolean);
+  return [new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16)];
+}
+
+export function defaultsOf(fields: FormField[]): Entered {
+  return Object.fromEntries(fields.map((field) => [field.name, defaultOf(field)]));
+}
+
+export function enteredIn(form: HTMLFormElement, fields: FormField[]): Entered {
+  const data = new FormData(form);
+  return Object.fromEntries(fields.map(({ name }) => [name, data.getAll(name).map(String)]));
+}
+
+/** The text fields that the user filled in, a line each. */
+export function typedLines(fields: FormField[], entered: Entered): string {
+  return fields
+    .flatMap((field) => {
+      const text = entered[field.name]?.[0];
+      return field.kind === "text" && text && text !== defaultOf(field)[0] ? `${field.label}: ${text}` : [];
+    })
+    .join("\n");
+}
+
 /** What was entered, in the field's type. Undefined for a field that was left empty. */
 export function enteredValue({ kind, schema, required }: FormField, entered: string[]): Json | undefined {
   const [first = ""] = entered;

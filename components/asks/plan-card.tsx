@@ -1,4 +1,5 @@
 import { ClipboardList } from "lucide-react";
+import { useUnsent } from "@/components/composer/unsent";
 import { useSession } from "@/components/data/session";
 import { useWorkspace } from "@/components/data/workspace";
 import { Button } from "@/components/ui/button";
@@ -10,7 +11,6 @@ import { useAction } from "@/components/ui/use-action";
 import type { Answer, AnswerTo } from "@/lib/protocol/requests";
 import type { PendingAsk } from "@/lib/protocol/session";
 import { focusCard, Shortcut, useCardKeys } from "./card-keys";
-import { useUnsent } from "./use-unsent";
 
 interface PlanCardProps {
   ask: Extract<PendingAsk, { kind: "plan" }>;
@@ -18,7 +18,7 @@ interface PlanCardProps {
 }
 
 export function PlanCard({ ask, onAnswer }: PlanCardProps) {
-  const [{ revising, note }, save] = useUnsent(ask.id, { revising: false, note: "" });
+  const [{ revising, note }, save] = useUnsent(ask.id, { revising: false, note: "" }, ({ note }) => note);
   const mode = useSession(ask.from)?.mode ?? "plan";
   const planning = useWorkspace().modes.find(({ name }) => name === mode)?.base === "plan";
   const answer = useAction((choice: AnswerTo["plan"]["choice"]) =>

@@ -1,6 +1,7 @@
 import { MessageCircleQuestion } from "lucide-react";
 import { type KeyboardEvent, useId } from "react";
 import { flushSync } from "react-dom";
+import { useUnsent } from "@/components/composer/unsent";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Textarea } from "@/components/ui/input";
@@ -8,7 +9,6 @@ import { useAction } from "@/components/ui/use-action";
 import type { Answer } from "@/lib/protocol/requests";
 import type { PendingAsk } from "@/lib/protocol/session";
 import { focusCard, Shortcut, useCardKeys } from "./card-keys";
-import { useUnsent } from "./use-unsent";
 
 interface QuestionsCardProps {
   ask: Extract<PendingAsk, { kind: "questions" }>;
@@ -27,7 +27,17 @@ const answersIn = ({ chosen, typed }: Entry): string[] => [...chosen, typed.trim
 
 export function QuestionsCard({ ask: { id: askId, questions }, onAnswer }: QuestionsCardProps) {
   const id = useId();
-  const [{ place, entries }, save] = useUnsent(askId, { place: 0, entries: questions.map(() => BLANK) });
+  const [{ place, entries }, save] = useUnsent(
+    askId,
+    { place: 0, entries: questions.map(() => BLANK) },
+    ({ entries }) =>
+      questions
+        .flatMap(({ question }, index) => {
+          const answers = answersIn(entries[index] ?? BLANK);
+          return answers.length > 0 ? `> ${question}\n${answers.join(", ")}` : [];
+        })
+        .join("\n\n"),
+  );
   const { question, options = [], multiple } = questions[place] ?? { question: "" };
   const entry = entries[place] ?? BLANK;
   const isLast = place === questions.length - 1;

@@ -10,7 +10,7 @@ import {
   useState,
   useSyncExternalStore,
 } from "react";
-import { useApi } from "@/components/data/server";
+import { useServer } from "@/components/data/server";
 import { useShell } from "@/components/data/shell";
 import { IconButton } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
@@ -28,9 +28,11 @@ import { Editor } from "./editor";
 import { belongsToInputMethod } from "./keys";
 import { type PickerName, Pickers } from "./pickers";
 import { Queue } from "./queue";
+import { useRescue } from "./unsent";
 import { useFileDrop } from "./use-file-drop";
 
 const UNSAVED = "The browser could not store this draft, so it will not survive a reload.";
+const RESCUED = "The turn moved on while you were writing. Your text is now in the composer.";
 
 interface ComposerProps {
   /** The composer belongs to one session: give it that id as its key. */
@@ -45,12 +47,17 @@ function dialogIsOpen(): boolean {
 }
 
 export function Composer({ session, workspace, meter }: ComposerProps) {
-  const api = useApi();
+  const { api, sessions } = useServer();
   const shell = useShell();
   const toast = useToast();
   const attempt = useAttempt();
   const box = useRef<HTMLTextAreaElement>(null);
-  const [store] = useState(() => createDraftStore(session.id, () => toast(UNSAVED, "warn")));
+  const [store] = useState(() =>
+    createDraftStore(session.id, {
+      newChatIn: () => (sessions(session.id).current().events.length === 0 ? workspace.id : undefined),
+      onUnsaved: () => toast(UNSAVED, "warn"),
+    }),
+  );
   const draft = useSyncExternalStore(store.subscribe, store.current);
   const [problem, setProblem] = useState<{ text: string; draft: Draft }>();
   const [picker, setPicker] = useState<PickerName>();
@@ -108,6 +115,11 @@ export function Composer({ session, workspace, meter }: ComposerProps) {
     [session.id, store, focus],
   );
 
+  useRescue(session, (words) => {
+    store.append(words);
+    toast(RESCUED, "warn");
+  });
+
   const onKeyAnywhere = useEffectEvent((event: KeyboardEvent) => {
     if (event.key !== "Escape" || event.repeat || event.defaultPrevented || belongsToInputMethod(event)) return;
     if (busy && !dialogIsOpen()) interrupt();
@@ -129,7 +141,7 @@ export function Composer({ session, workspace, meter }: ComposerProps) {
           {problem.text}
         </Callout>
       )}
-      <Queue sessionId={session.id} messages={session.queue} held={!busy} onLeftOver={store.append} onDone={focus} />
+      <Queue sessionId={session.id} messages={session.queue} held={!busy} />
       <div
         className={clsx(
           "relative rounded-md border bg-raised has-[#composer:focus]:border-accent",

@@ -1,10 +1,15 @@
+import { keysUnder } from "@/components/data/storage";
 import { type Attachments, type Draft, EMPTY_DRAFT, hasAttachments } from "./draft";
 
 // The text goes to localStorage, whose writes are done before a reload can cut them off. Images and pastes would not
 // fit there, and go to IndexedDB.
 const STORE = "attachments";
 
-type SavedText = Pick<Draft, "text" | "clientId"> & { attached?: boolean };
+type SavedText = Pick<Draft, "text" | "clientId"> & {
+  attached?: boolean;
+  /** The workspace, while the session is a new chat. No list leads back to one of those once its tab is closed. */
+  newChatIn?: string;
+};
 
 function keyOf(sessionId: string): string {
   return `xal.draft.${sessionId}`;
@@ -21,6 +26,24 @@ export function loadText(sessionId: string): SavedText {
 export function saveText(sessionId: string, saved: SavedText): void {
   if (saved.text === "" && !saved.attached) localStorage.removeItem(keyOf(sessionId));
   else localStorage.setItem(keyOf(sessionId), JSON.stringify(saved));
+}
+
+/** Copies the text that was left in another new chat of the workspace, and returns that chat's id. */
+export function inheritText(sessionId: string, workspaceId: string): string | undefined {
+  if (localStorage.getItem(keyOf(sessionId)) !== null) return undefined;
+  const ids = keysUnder(keyOf("")).map((key) => key.slice(keyOf("").length));
+  const from = ids.find((id) => loadText(id).newChatIn === workspaceId);
+  if (!from) return undefined;
+  const left = loadText(from);
+  try {
+    saveText(sessionId, left);
+  } catch {
+    // With storage full, it waits for a later chat.
+    return undefined;
+  }
+  // Its own tab may still be open, and keeps it.
+  saveText(from, { ...left, newChatIn: undefined });
+  return from;
 }
 
 export function loadAttachments(sessionId: string): Promise<Attachments | undefined> {

@@ -8,7 +8,7 @@ import {
   randomId,
   withParagraph,
 } from "./draft";
-import { loadAttachments, loadText, saveAttachments, saveText } from "./draft-storage";
+import { inheritText, loadAttachments, loadText, saveAttachments, saveText } from "./draft-storage";
 
 export interface DraftStore {
   current(): Draft;
@@ -33,7 +33,7 @@ export function addToDraft(sessionId: string, text: string): void {
   window.dispatchEvent(offer);
   if (offer.defaultPrevented) return;
   const saved = loadText(sessionId);
-  saveText(sessionId, { text: withParagraph(saved.text, text), attached: saved.attached });
+  saveText(sessionId, { ...saved, text: withParagraph(saved.text, text), clientId: undefined });
 }
 
 /** Takes what `addToDraft` is given for this session, until the result is called. */
@@ -48,11 +48,19 @@ export function takeOffers(sessionId: string, take: (text: string) => void): () 
   return () => window.removeEventListener(OFFER_EVENT, listener);
 }
 
+interface DraftOptions {
+  /** The workspace's id, for as long as the session is a new chat. */
+  newChatIn(): string | undefined;
+  onUnsaved(): void;
+}
+
 /** A session's draft. Until the server has taken a message, it is saved as part of the draft. */
-export function createDraftStore(sessionId: string, onUnsaved: () => void): DraftStore {
-  const { attached, ...savedText } = loadText(sessionId);
+export function createDraftStore(sessionId: string, { newChatIn, onUnsaved }: DraftOptions): DraftStore {
+  const workspaceId = newChatIn();
+  const source = (workspaceId && inheritText(sessionId, workspaceId)) || sessionId;
+  const { attached, text, clientId } = loadText(sessionId);
   const listeners = new Set<() => void>();
-  let draft: Draft = { ...EMPTY_DRAFT, ...savedText };
+  let draft: Draft = { ...EMPTY_DRAFT, text, clientId };
   let unconfirmed: Draft[] = [];
   let saved = draft;
   let deliveries: Promise<unknown> = Promise.resolve();
@@ -67,7 +75,12 @@ export function createDraftStore(sessionId: string, onUnsaved: () => void): Draf
   async function save(whole: Draft): Promise<void> {
     const attachmentsChanged = whole.images !== saved.images || whole.pastes !== saved.pastes;
     saved = whole;
-    saveText(sessionId, { text: whole.text, clientId: whole.clientId, attached: hasAttachments(whole) });
+    saveText(sessionId, {
+      text: whole.text,
+      clientId: whole.clientId,
+      attached: hasAttachments(whole),
+      newChatIn: newChatIn(),
+    });
     if (attachmentsChanged) await saveAttachments(sessionId, whole);
   }
 
@@ -80,7 +93,7 @@ export function createDraftStore(sessionId: string, onUnsaved: () => void): Draf
     void work.finally(() => arriving.delete(work));
   }
 
-  if (attached) attaching(loadAttachments(sessionId).then((found) => set({ ...draft, ...found }), onUnsaved));
+  if (attached) attaching(loadAttachments(source).then((found) => set({ ...draft, ...found }), onUnsaved));
 
   return {
     current: () => draft,

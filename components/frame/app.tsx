@@ -1,8 +1,8 @@
 import { useMemo, useState, useSyncExternalStore } from "react";
 import { followTranscript } from "@/components/chat/use-follow";
 import { addToDraft } from "@/components/composer/draft-store";
-import { usePreference } from "@/components/data/preference";
 import { type PaneName, type Shell, ShellContext } from "@/components/data/shell";
+import { usePreference } from "@/components/data/storage";
 import { FolderContext, WorkspaceContext } from "@/components/data/workspace";
 import { baseName } from "@/components/ui/format";
 import { useToast } from "@/components/ui/toast";

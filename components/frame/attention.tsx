@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useRef, useState } from "react";
 import { useRecentSessions } from "@/components/data/lists";
-import { usePreference } from "@/components/data/preference";
+import { usePreference } from "@/components/data/storage";
 import { useAttempt } from "@/components/ui/toast";
 import type { SessionStatus, SessionSummary } from "@/lib/protocol/session";
 import { goTo } from "./address";

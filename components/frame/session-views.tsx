@@ -4,6 +4,7 @@ import { forgetDraft } from "@/components/composer/draft-storage";
 import { useApi } from "@/components/data/server";
 import { useSession } from "@/components/data/session";
 import { useShell, type ViewProps } from "@/components/data/shell";
+import { forgetComments } from "@/components/review/comments";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { copyText } from "@/components/ui/copy-button";
@@ -41,6 +42,7 @@ export function DeleteView({ args: [id = "", title], onClose }: ViewProps) {
   async function remove(): Promise<void> {
     await api.call("DELETE /sessions/:id", { param: { id } });
     if (shell.sessionId === id) shell.openView("new");
+    forgetComments(id);
     await forgetDraft(id);
   }
   return (

@@ -4,7 +4,7 @@ import { useApi, useQuery } from "@/components/data/server";
 import { useSessionView } from "@/components/data/session";
 import { type PaneProps, useShell, type ViewProps } from "@/components/data/shell";
 import { useWorkspace } from "@/components/data/workspace";
-import { IconButton } from "@/components/ui/button";
+import { Button, IconButton } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Segmented } from "@/components/ui/segmented";
@@ -13,6 +13,7 @@ import { plural } from "@/lib/plural";
 import { REVIEW_SCOPES, type ReviewScope } from "@/lib/protocol/review";
 import { isTurnOutcome } from "@/lib/reply";
 import type { ReviewRoutes } from "@/lib/routes";
+import { commentText, useUnsentComments } from "./comments";
 import { FileSection } from "./file-section";
 
 const OPEN_AT_FIRST = 8;
@@ -24,9 +25,36 @@ const SCOPES: Record<ReviewScope, { label: string; empty: string }> = {
 
 const scopeIn = (args?: string[]): ReviewScope => REVIEW_SCOPES.find((scope) => scope === args?.[0]) ?? "turn";
 
+/** Counts every unsent comment, also one whose line has since left the diff. */
+function CommentsBar({ sessionId, hint }: { sessionId: string; hint: boolean }) {
+  const { offerDraft } = useShell();
+  const { unsent, keep } = useUnsentComments(sessionId);
+  function addAll(): void {
+    for (const [heading, text] of unsent) {
+      offerDraft(commentText(heading, text));
+      keep(heading, "");
+    }
+  }
+  if (unsent.size === 0 && !hint) return null;
+  return (
+    <div className="flex h-11 shrink-0 items-center justify-between border-t pr-2 pl-3 text-faint text-xs">
+      {unsent.size === 0 ? (
+        "Choose a line's number to comment on it."
+      ) : (
+        <>
+          <span className="text-muted">{plural(unsent.size, "unsent comment")}</span>
+          <Button size="sm" onClick={addAll}>
+            Add {unsent.size === 1 ? "it" : "them"} to your message
+          </Button>
+        </>
+      )}
+    </div>
+  );
+}
+
 /** The first argument names the scope to show. */
 export function ChangesPane({ sessionId, args, wide }: PaneProps & { wide?: boolean }) {
-  const { offerDraft, openView } = useShell();
+  const { openView } = useShell();
   const call = useApi().plugin<ReviewRoutes>(useWorkspace().id, "review");
   const [scope, setScope] = useState(scopeIn(args));
   useEffect(() => setScope(scopeIn(args)), [args]);
@@ -92,7 +120,6 @@ export function ChangesPane({ sessionId, args, wide }: PaneProps & { wide?: bool
               split={split}
               startsOpen={index < OPEN_AT_FIRST}
               loadDiff={() => call("GET /sessions/:id/diff", { param, query: { scope, path: file.path } })}
-              onComment={(text) => offerDraft(text, sessionId)}
             />
           ))}
           {data.total > data.files.length && (
@@ -100,11 +127,7 @@ export function ChangesPane({ sessionId, args, wide }: PaneProps & { wide?: bool
           )}
         </ul>
       )}
-      {!error && data && data.total > 0 && (
-        <p className="border-t px-3 py-2 text-faint text-xs">
-          Choose a line's number to comment on it in your next message.
-        </p>
-      )}
+      <CommentsBar sessionId={sessionId} hint={!error && !!data?.total} />
     </div>
   );
 }

@@ -1,6 +1,9 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: lines have no identity but their place
+
+import clsx from "clsx";
 import { MessageSquare, Plus } from "lucide-react";
 import { Fragment, type KeyboardEvent, useMemo, useRef, useState } from "react";
+import { useShell } from "@/components/data/shell";
 import { Button } from "@/components/ui/button";
 import { useHighlight } from "@/components/ui/code/highlight";
 import { languageOf } from "@/components/ui/code/languages";
@@ -8,6 +11,7 @@ import { type DiffLine, diffLines } from "@/components/ui/diff-lines";
 import { DiffRow } from "@/components/ui/diff-view";
 import { plural } from "@/lib/plural";
 import { CommentForm } from "./comment-form";
+import { commentText, useUnsentComments } from "./comments";
 import { splitRows } from "./split-rows";
 
 const FIRST_ROWS = 300;
@@ -17,12 +21,14 @@ interface CommentableDiffProps {
   path: string;
   patch: string;
   split: boolean;
-  onComment(text: string): void;
 }
 
 const placeOf = (line: DiffLine): string => (line.after ? `${line.after}` : `${line.before} (removed)`);
 
-export function CommentableDiff({ path, patch, split, onComment }: CommentableDiffProps) {
+const NOTE = "wrap-anywhere flex w-full gap-2 whitespace-pre-wrap border-y px-3 py-1.5 text-left font-sans";
+
+export function CommentableDiff({ path, patch, split }: CommentableDiffProps) {
+  const { sessionId = "", offerDraft } = useShell();
   const lines = useMemo(() => diffLines(patch), [patch]);
   const rows = useMemo(() => (split ? splitRows(lines) : lines.map((line) => [line])), [lines, split]);
   const [limit, setLimit] = useState(FIRST_ROWS);
@@ -34,7 +40,7 @@ export function CommentableDiff({ path, patch, split, onComment }: CommentableDi
   );
   const tokensOf = new Map(shown.map((line, index) => [line, colours[index]]));
   const [writing, setWriting] = useState<string>();
-  const [unsent, setUnsent] = useState<Record<string, string>>({});
+  const { unsent, keep } = useUnsentComments(sessionId, path);
   const [comments, setComments] = useState<{ place: string; text: string }[]>([]);
   const container = useRef<HTMLDivElement>(null);
   const opener = useRef<HTMLElement>(null);
@@ -53,12 +59,12 @@ export function CommentableDiff({ path, patch, split, onComment }: CommentableDi
     opener.current?.focus();
   }
 
-  function add(line: DiffLine): void {
-    const place = placeOf(line);
-    const text = unsent[place]?.trim() ?? "";
-    onComment(`${path}:${place}\n> ${line.text.trim().slice(0, 300)}\n${text}`);
-    setComments([...comments, { place, text }]);
-    setUnsent({ ...unsent, [place]: "" });
+  const headingOf = (line: DiffLine): string => `${path}:${placeOf(line)}\n> ${line.text.trim().slice(0, 300)}`;
+
+  function add(line: DiffLine, text: string): void {
+    offerDraft(commentText(headingOf(line), text));
+    setComments([...comments, { place: placeOf(line), text: text.trim() }]);
+    keep(headingOf(line), "");
     close();
   }
 
@@ -91,27 +97,35 @@ export function CommentableDiff({ path, patch, split, onComment }: CommentableDi
   function notesUnder(line: DiffLine | undefined) {
     if (!line || line.kind === "gap") return null;
     const place = placeOf(line);
+    const waiting = unsent.get(headingOf(line));
     return (
       <Fragment key={place}>
         {comments.map(
           (comment, index) =>
             comment.place === place && (
-              <p
-                key={index}
-                className="wrap-anywhere flex gap-2 whitespace-pre-wrap border-y bg-accent-soft px-3 py-1.5 font-sans"
-              >
+              <p key={index} className={clsx(NOTE, "bg-accent-soft")}>
                 <MessageSquare className="mt-0.75 text-accent" />
                 <span className="min-w-0 flex-1">{comment.text}</span>
                 <span className="shrink-0 text-muted">Added to your message</span>
               </p>
             ),
         )}
+        {waiting && writing !== place && (
+          <button
+            type="button"
+            onClick={() => setWriting(place)}
+            className={clsx(NOTE, "-outline-offset-2 bg-subtle hover:bg-hover")}
+          >
+            <MessageSquare className="mt-0.75 text-faint" />
+            <span className="min-w-0 flex-1">{waiting}</span> <span className="shrink-0 text-warn">Unsent</span>
+          </button>
+        )}
         {writing === place && (
           <CommentForm
             label={`Comment on ${path}:${place}`}
-            text={unsent[place] ?? ""}
-            onChange={(text) => setUnsent({ ...unsent, [place]: text })}
-            onAdd={() => add(line)}
+            stored={waiting ?? ""}
+            onChange={(text) => keep(headingOf(line), text)}
+            onAdd={(text) => add(line, text)}
             onClose={close}
           />
         )}

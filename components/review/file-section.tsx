@@ -16,16 +16,9 @@ interface FileSectionProps {
   startsOpen: boolean;
   split: boolean;
   loadDiff(): Promise<FileDiff>;
-  onComment(text: string): void;
 }
 
-export function FileSection({
-  file: { path, change, revision },
-  startsOpen,
-  split,
-  loadDiff,
-  onComment,
-}: FileSectionProps) {
+export function FileSection({ file: { path, change, revision }, startsOpen, split, loadDiff }: FileSectionProps) {
   const { openFile } = useShell();
   const [open, setOpen] = useState(startsOpen);
   const { data: diff, error } = useQuery(open ? ["review-diff", path, revision] : null, loadDiff, [], {
@@ -63,12 +56,7 @@ export function FileSection({
       {open &&
         !problem &&
         (diff && "patch" in diff ? (
-          <CommentableDiff
-            path={path}
-            patch={diff.patch}
-            split={split && change === "modified"}
-            onComment={onComment}
-          />
+          <CommentableDiff path={path} patch={diff.patch} split={split && change === "modified"} />
         ) : (
           <Loading />
         ))}

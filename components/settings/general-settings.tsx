@@ -1,6 +1,6 @@
 import { type ReactNode, useId } from "react";
-import { usePreference } from "@/components/data/preference";
 import { useApi, useQuery } from "@/components/data/server";
+import { usePreference } from "@/components/data/storage";
 import { useWorkspace, useWorkspaceQuery } from "@/components/data/workspace";
 import { Callout } from "@/components/ui/callout";
 import { FileLink } from "@/components/ui/file-link";
