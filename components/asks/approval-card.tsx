@@ -1,5 +1,6 @@
 import { ShieldAlert } from "lucide-react";
 import { type KeyboardEvent, useId } from "react";
+import { focusComposer } from "@/components/composer/focus";
 import { useUnsent } from "@/components/composer/unsent";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
@@ -50,7 +51,7 @@ export function ApprovalCard({ ask, onAnswer }: ApprovalCardProps) {
   function onKeyDown(event: KeyboardEvent): void {
     keys.onKeyDown(event);
     const typing = /^\S$/.test(event.key) && !event.metaKey && !event.ctrlKey && !event.defaultPrevented;
-    if (typing && !denying) document.getElementById("composer")?.focus();
+    if (typing && !denying) focusComposer();
   }
 
   return (

@@ -1,8 +1,10 @@
-import { type ComponentType, lazy, Suspense } from "react";
+import type { ComponentType } from "react";
+import { focusComposer } from "@/components/composer/focus";
 import { handOver } from "@/components/composer/unsent";
 import { useApi } from "@/components/data/server";
 import { useSession } from "@/components/data/session";
 import { Badge } from "@/components/ui/badge";
+import { onDemand } from "@/components/ui/on-demand";
 import { Loading } from "@/components/ui/spinner";
 import type { Answer } from "@/lib/protocol/requests";
 import type { PendingAsk, SessionState } from "@/lib/protocol/session";
@@ -10,10 +12,10 @@ import type { PendingAsk, SessionState } from "@/lib/protocol/session";
 type Card<Kind> = ComponentType<{ ask: Extract<PendingAsk, { kind: Kind }>; onAnswer(answer: Answer): Promise<void> }>;
 
 const CARDS: { [Kind in PendingAsk["kind"]]: Card<Kind> } = {
-  approval: lazy(async () => ({ default: (await import("./approval-card")).ApprovalCard })),
-  questions: lazy(async () => ({ default: (await import("./questions-card")).QuestionsCard })),
-  plan: lazy(async () => ({ default: (await import("./plan-card")).PlanCard })),
-  form: lazy(async () => ({ default: (await import("./form-card")).FormCard })),
+  approval: onDemand(async () => (await import("./approval-card")).ApprovalCard, <Loading />),
+  questions: onDemand(async () => (await import("./questions-card")).QuestionsCard, <Loading />),
+  plan: onDemand(async () => (await import("./plan-card")).PlanCard, <Loading />),
+  form: onDemand(async () => (await import("./form-card")).FormCard, <Loading />),
 };
 
 /** The session's oldest open question, above the composer. */
@@ -29,7 +31,7 @@ export function AskDock({ session }: { session: SessionState }) {
     const param = { id: session.id, askId };
     await handOver(session.id, askId, () => api.call("POST /sessions/:id/asks/:askId", { param, json }));
     // The next card may have taken the focus already.
-    if ([from, document.body].includes(document.activeElement)) document.getElementById("composer")?.focus();
+    if ([from, document.body].includes(document.activeElement)) focusComposer();
   }
   return (
     <section
@@ -46,9 +48,8 @@ export function AskDock({ session }: { session: SessionState }) {
           {later.length > 0 && <Badge>1 of {session.asks.length}</Badge>}
         </div>
       )}
-      <Suspense fallback={<Loading />}>
-        <Card key={ask.id} ask={ask} onAnswer={(given) => answer(ask.id, given)} />
-      </Suspense>
+
+      <Card key={ask.id} ask={ask} onAnswer={(given) => answer(ask.id, given)} />
     </section>
   );
 }

@@ -1,12 +1,11 @@
 import { Hand, RefreshCw } from "lucide-react";
 import { useOnline } from "@/components/data/server";
 import { useSession, useSessionView } from "@/components/data/session";
+import { Elapsed } from "@/components/ui/elapsed";
 import { formatSeconds } from "@/components/ui/format";
 import { Spinner } from "@/components/ui/spinner";
 import { useNow } from "@/components/ui/use-now";
 import type { Retry } from "@/lib/protocol/events";
-
-import { Elapsed } from "./elapsed";
 import { Line } from "./line";
 
 import { useTranscriptScope } from "./transcript-context";

@@ -1,5 +1,5 @@
 import { Redo2, Undo2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { AskDock } from "@/components/asks/ask-dock";
 import { Composer } from "@/components/composer/composer";
 import { ContextMeter } from "@/components/context/context-meter";
@@ -9,10 +9,15 @@ import { AgentBar } from "@/components/jobs/agent-bar";
 import { ProgressStrip } from "@/components/progress/progress-strip";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
+import { onDemand } from "@/components/ui/on-demand";
 import type { SessionState } from "@/lib/protocol/session";
 import type { WorkspaceInfo } from "@/lib/protocol/workspace";
-import { Transcript } from "./transcript";
+
 import { Welcome } from "./welcome";
+
+/** A new chat has no use for it yet, and with Markdown and diffs it is a fifth of the page's code. */
+export const Transcript = onDemand(async () => (await import("./transcript")).Transcript, <div className="flex-1" />);
+const PRELOAD_DELAY_MS = 50;
 
 /** For screen readers, which would drown in streamed text. */
 const ANNOUNCEMENTS = {
@@ -34,6 +39,7 @@ interface ChatProps {
 export function Chat({ session, workspace, obstacle, focusSeq }: ChatProps) {
   const shell = useShell();
   const empty = useSessionView(session.id, (view) => view.events.length === 0) && session.status === "idle";
+  useEffect(() => void setTimeout(Transcript.preload, PRELOAD_DELAY_MS), []);
   return (
     <>
       {empty ? <Welcome cwd={session.cwd} /> : <Transcript sessionId={session.id} focusSeq={focusSeq} />}
@@ -41,7 +47,7 @@ export function Chat({ session, workspace, obstacle, focusSeq }: ChatProps) {
         {!empty && ANNOUNCEMENTS[session.status]}
       </p>
       <div className="shrink-0 px-2 pb-2 sm:px-6 sm:pb-4">
-        <div className="mx-auto min-h-23 max-w-reading">
+        <div className="mx-auto min-h-22.5 max-w-reading">
           {obstacle}
           {workspace?.connected === false && (
             <Callout

@@ -3,19 +3,12 @@ import type { ReactNode } from "react";
 import { CopyButton } from "@/components/ui/copy-button";
 import { Dialog } from "@/components/ui/dialog";
 import { ScrollArea } from "@/components/ui/scroll-area";
+import { printable } from "@/components/ui/terminal-text";
 import type { Image } from "@/lib/protocol/events";
 import { useDisclosure } from "./transcript-context";
 
 const TAIL_LINES = 6;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escapes begin with one
-const TERMINAL_ESCAPES = /\u001b\[[0-9;?]*[ -/]*[@-~]/g;
 const BOX = "rounded-md border bg-subtle font-mono text-xs leading-5";
-
-/** As a terminal would leave it: no escapes, and only the last state of a line that was redrawn. */
-function printable(text: string): string {
-  const lines = text.replace(TERMINAL_ESCAPES, "").trimEnd().split(/\r?\n/);
-  return lines.map((line) => line.slice(line.lastIndexOf("\r") + 1)).join("\n");
-}
 
 export function ScrollBox({ className, children }: { className?: string; children: ReactNode }) {
   return <ScrollArea className={clsx(BOX, "max-h-96 px-3 py-2", className)}>{children}</ScrollArea>;
@@ -34,7 +27,7 @@ export function Output({ text, command, live }: { text: string; command?: string
         <CopyButton
           text={shown}
           label="Copy output"
-          className="absolute top-1.5 right-2.5 bg-subtle opacity-0 focus-visible:opacity-100 group-hover/output:opacity-100"
+          className="absolute top-1.5 right-2.5 bg-subtle pointer-fine:opacity-0 focus-visible:opacity-100 group-hover/output:opacity-100"
         />
       )}
     </div>

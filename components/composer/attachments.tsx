@@ -6,6 +6,7 @@ import { Textarea } from "@/components/ui/input";
 import { plural } from "@/lib/plural";
 import { countLines, type Draft, type DraftImage, findPastes, type Paste, unfold } from "./draft";
 import type { DraftStore } from "./draft-store";
+import { focusComposer } from "./focus";
 
 /** The draft's images and folded pastes, as chips that open. */
 export function Attachments({ draft, store }: { draft: Draft; store: DraftStore }) {
@@ -50,7 +51,7 @@ function Chip({ name, icon, detail, onRemove, dialog }: ChipProps) {
         label={`Remove ${name}`}
         onClick={() => {
           onRemove();
-          document.getElementById("composer")?.focus();
+          focusComposer();
         }}
       />
       {open && dialog(() => setOpen(false))}

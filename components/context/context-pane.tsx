@@ -1,14 +1,12 @@
 import clsx from "clsx";
 import { FoldVertical } from "lucide-react";
-import { useApi } from "@/components/data/server";
+import { useSend } from "@/components/data/send";
 import { useSessionView } from "@/components/data/session";
-import { type PaneProps, useShell } from "@/components/data/shell";
-import { useWorkspace } from "@/components/data/workspace";
+import type { PaneProps } from "@/components/data/shell";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Section } from "@/components/ui/section";
 import { Loading } from "@/components/ui/spinner";
-import { useAttempt } from "@/components/ui/toast";
 import type { CompactionLimit, ContextSize } from "@/lib/protocol/context";
 import { formatTokens } from "@/lib/tokens";
 import { CacheChart } from "./cache-chart";
@@ -23,18 +21,14 @@ const REASONS: Record<CompactionLimit["source"], string> = {
 };
 
 function CompactButton({ sessionId }: PaneProps) {
-  const api = useApi();
-  const attempt = useAttempt();
-  const { handleResult } = useShell();
-  const workspace = useWorkspace();
+  const send = useSend(sessionId);
   const possible = useSessionView(
     sessionId,
     ({ events, session }) => events.length > 0 && (session?.status === "idle" || session?.status === "failed"),
   );
-  const json = { text: "/compact", workspaceId: workspace.id };
-  const compact = () => api.call("POST /sessions/:id/messages", { param: { id: sessionId }, json }).then(handleResult);
+
   return (
-    <Button size="sm" icon={FoldVertical} disabled={!possible} onClick={() => attempt(compact())}>
+    <Button size="sm" icon={FoldVertical} disabled={!possible} onClick={() => send("/compact")}>
       Compact now
     </Button>
   );

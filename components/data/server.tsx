@@ -8,6 +8,8 @@ import { keepSocket } from "./socket";
 
 /** Changes that come in a burst cause one refresh. */
 const REFRESH_DELAY_MS = 40;
+/** The first catching up waits for the page's own requests, whose answers it would otherwise throw away. */
+const FIRST_REFRESH_DELAY_MS = 400;
 
 interface QueryKey {
   key: readonly unknown[];
@@ -66,10 +68,11 @@ export function ServerProvider({
       token,
       path: () => "/events",
       onOpen() {
+        // Also the first time: something may have changed between a query and this subscription.
+        if (failures > 0) void mutate(() => true);
+        else setTimeout(() => mutate((query?: Partial<QueryKey>) => !!query?.topics?.length), FIRST_REFRESH_DELAY_MS);
         failures = 0;
         setOnline(true);
-        // Also the first time: something may have changed between a query and this subscription.
-        void mutate(() => true);
       },
       onLost() {
         if (++failures > 1) setOnline(false);

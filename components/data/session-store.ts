@@ -27,6 +27,8 @@ interface SessionStore {
   current(): SessionView;
   /** Loads one earlier page, or as many as it takes to reach the event `until`. */
   loadEarlier(until?: number): Promise<void>;
+  /** Shows a session that was just created, without waiting for its stream. */
+  seed(session: SessionState): void;
   inUse(): boolean;
 }
 
@@ -138,6 +140,7 @@ function createSessionStore(api: Api, token: string, id: string): SessionStore {
   return {
     current: () => shown,
     inUse: () => listeners.size > 0,
+    seed: (session) => update({ session, ...latest }),
     async loadEarlier(until = Infinity) {
       do {
         loading ??= loadPage().finally(() => {

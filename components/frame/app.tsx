@@ -1,11 +1,13 @@
-import { useMemo, useState, useSyncExternalStore } from "react";
+import { useMemo, useState } from "react";
 import { followTranscript } from "@/components/chat/use-follow";
 import { addToDraft } from "@/components/composer/draft-store";
+import { focusComposer } from "@/components/composer/focus";
 import { type PaneName, type Shell, ShellContext } from "@/components/data/shell";
 import { usePreference } from "@/components/data/storage";
 import { FolderContext, WorkspaceContext } from "@/components/data/workspace";
 import { baseName } from "@/components/ui/format";
 import { useToast } from "@/components/ui/toast";
+import { useMedia } from "@/components/ui/use-media";
 import { goTo, useAddress } from "./address";
 import { Attention } from "./attention";
 import { Drawer } from "./drawer";
@@ -22,17 +24,12 @@ import { VIEWS } from "./views";
 const PHONE = "(width < 48rem)";
 const PANE_COVERS_CHAT = "(width < 64rem)";
 
-function onResize(listener: () => void): () => void {
-  addEventListener("resize", listener);
-  return () => removeEventListener("resize", listener);
-}
-
 export function App() {
   const toast = useToast();
   const place = usePlace();
   const address = useAddress();
-  const phone = useSyncExternalStore(onResize, () => matchMedia(PHONE).matches);
-  const paneCovers = useSyncExternalStore(onResize, () => matchMedia(PANE_COVERS_CHAT).matches);
+  const phone = useMedia(PHONE);
+  const paneCovers = useMedia(PANE_COVERS_CHAT);
   const [sidebarHidden, setSidebarHidden] = usePreference("sidebar-hidden");
   // The drawer belongs to the address at which it was opened, so that going anywhere closes it.
   const [drawerAt, setDrawerAt] = useState<object>();
@@ -50,7 +47,7 @@ export function App() {
       setDrawerAt(undefined);
       if (name === "new") {
         goTo({ workspaceId });
-        document.getElementById("composer")?.focus();
+        focusComposer();
       } else if (!Object.hasOwn(VIEWS, name)) toast(`This page has no view named “${name}”.`, "danger");
       else if (VIEWS[name]?.needs && !hasWorkspace) toast("That needs an open workspace.");
       else setView({ name, args });

@@ -1,6 +1,6 @@
-import { useQuery } from "@/components/data/server";
 import type { ViewProps } from "@/components/data/shell";
 import { useWorkspace } from "@/components/data/workspace";
+import { useCommands } from "@/components/library/queries";
 import { Callout } from "@/components/ui/callout";
 import { Dialog } from "@/components/ui/dialog";
 import { Kbd } from "@/components/ui/kbd";
@@ -35,11 +35,7 @@ function Keys({ entries }: { entries: { keys: string; description: string }[] })
 
 export function HelpView({ onClose }: ViewProps) {
   const { id } = useWorkspace();
-  const { data: commands, error } = useQuery(
-    ["help", id],
-    (api) => api.call("GET /workspaces/:id/commands", { param: { id } }),
-    ["library"],
-  );
+  const { data: commands, error } = useCommands(id);
   return (
     <Dialog size="lg" title="Help" onClose={onClose}>
       <Section title="In the composer">

@@ -1,9 +1,10 @@
 import { X } from "lucide-react";
-import { type ComponentType, type KeyboardEvent, lazy, Suspense, useEffect, useRef } from "react";
+import { type ComponentType, type KeyboardEvent, useEffect, useRef } from "react";
 import type { PaneName, PaneProps } from "@/components/data/shell";
 import { IconButton } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { ErrorBoundary } from "@/components/ui/error-boundary";
+import { onDemand } from "@/components/ui/on-demand";
 import { Loading } from "@/components/ui/spinner";
 import { Tabs } from "@/components/ui/tabs";
 
@@ -12,17 +13,17 @@ const PANES: { value: PaneName; label: string; Component: ComponentType<PaneProp
   {
     value: "changes",
     label: "Changes",
-    Component: lazy(async () => ({ default: (await import("@/components/review/changes-pane")).ChangesPane })),
+    Component: onDemand(async () => (await import("@/components/review/changes-pane")).ChangesPane, <Loading />),
   },
   {
     value: "context",
     label: "Context",
-    Component: lazy(async () => ({ default: (await import("@/components/context/context-pane")).ContextPane })),
+    Component: onDemand(async () => (await import("@/components/context/context-pane")).ContextPane, <Loading />),
   },
   {
     value: "jobs",
     label: "Jobs",
-    Component: lazy(async () => ({ default: (await import("@/components/jobs/jobs-pane")).JobsPane })),
+    Component: onDemand(async () => (await import("@/components/jobs/jobs-pane")).JobsPane, <Loading />),
   },
 ];
 
@@ -71,9 +72,7 @@ export function PaneHost({ sessionId, args, name, covers, onChange, onClose }: P
             </Callout>
           )}
         >
-          <Suspense fallback={<Loading />}>
-            <pane.Component sessionId={sessionId} args={args} />
-          </Suspense>
+          <pane.Component sessionId={sessionId} args={args} />
         </ErrorBoundary>
       </Tabs>
     </aside>

@@ -9,6 +9,7 @@ import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { copyText } from "@/components/ui/copy-button";
 import { ConfirmDialog, Dialog } from "@/components/ui/dialog";
+import { download } from "@/components/ui/download";
 import { Segmented } from "@/components/ui/segmented";
 import { useToast } from "@/components/ui/toast";
 import { useAction } from "@/components/ui/use-action";
@@ -65,16 +66,14 @@ export function ExportView({ args: [wanted, named], onClose }: ViewProps) {
   const session = useSession(id);
   const [format, setFormat] = useState<Format>(wanted === "jsonl" ? "jsonl" : "markdown");
 
-  function download(text: string): void {
+  function save(text: string): void {
     const name =
       session?.title
         .toLowerCase()
         .match(/[\p{L}\p{N}]+/gu)
         ?.join("-")
         .slice(0, 60) ?? id;
-    const href = URL.createObjectURL(new Blob([text]));
-    Object.assign(document.createElement("a"), { href, download: `${name}.${FORMATS[format].extension}` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    download(`${name}.${FORMATS[format].extension}`, text);
   }
 
   const action = useAction(async (deliver: (text: string) => unknown) => {
@@ -95,7 +94,7 @@ export function ExportView({ args: [wanted, named], onClose }: ViewProps) {
           >
             Copy
           </Button>
-          <Button autoFocus variant="primary" icon={Download} busy={action.busy} onClick={() => action.run(download)}>
+          <Button autoFocus variant="primary" icon={Download} busy={action.busy} onClick={() => action.run(save)}>
             Download
           </Button>
         </>

@@ -1,18 +1,22 @@
 import { FolderOpen, FolderX, MessageSquareOff } from "lucide-react";
-import { lazy, Suspense } from "react";
-import { Chat } from "@/components/chat/chat";
+import { useEffect } from "react";
+import { Chat, Transcript } from "@/components/chat/chat";
 import { useShell } from "@/components/data/shell";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { EmptyState } from "@/components/ui/empty-state";
+import { onDemand } from "@/components/ui/on-demand";
 import type { Place } from "./use-place";
 
-const FirstRun = lazy(async () => ({ default: (await import("./connect")).FirstRun }));
+const FirstRun = onDemand(async () => (await import("./connect")).FirstRun);
 
 /** The middle of the frame: the chat, or whatever stands in its way. */
 export function Stage({ place }: { place: Place }) {
   const { openView } = useShell();
   const { workspace, session, missing, error } = place;
+  useEffect(() => {
+    if (place.resumed) Transcript.preload();
+  }, [place.resumed]);
   if (missing === "session") {
     return (
       <EmptyState
@@ -86,7 +90,5 @@ export function Stage({ place }: { place: Place }) {
       </EmptyState>
     );
   }
-  return (
-    <Suspense>{workspace?.connected === false && !place.resumed && <FirstRun onConnected={place.retry} />}</Suspense>
-  );
+  return workspace?.connected === false && !place.resumed && <FirstRun onConnected={place.retry} />;
 }

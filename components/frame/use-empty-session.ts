@@ -1,5 +1,5 @@
 import { useEffect, useState } from "react";
-import { useApi, useOnline } from "@/components/data/server";
+import { useOnline, useServer } from "@/components/data/server";
 import { useSession, useSessionView } from "@/components/data/session";
 import { useAttempt } from "@/components/ui/toast";
 import { messageOf } from "@/lib/errors";
@@ -38,7 +38,7 @@ function settingsToFollow(
 
 /** A tab keeps one empty session per workspace, so that what was typed or picked for it outlives a reload. */
 export function useEmptySession(workspace: WorkspaceInfo | undefined): { id?: string; error?: string } {
-  const api = useApi();
+  const { api, sessions } = useServer();
   const online = useOnline();
   const attempt = useAttempt();
   const [outcome, setOutcome] = useState<{ workspaceId: string; error?: string }>();
@@ -51,13 +51,14 @@ export function useEmptySession(workspace: WorkspaceInfo | undefined): { id?: st
     if (!workspace || !needed) return;
     api.call("POST /sessions", { json: { workspaceId: needed } }).then(
       (created) => {
+        sessions(created.id).seed(created);
         // The user may have left and come back meanwhile, and be typing in the session of the later request.
         if (recall(needed)?.id === id) remember(workspace, created.id);
         setOutcome({ workspaceId: needed });
       },
       (error: unknown) => setOutcome({ workspaceId: needed, error: messageOf(error) }),
     );
-  }, [api, needed]);
+  }, [api, sessions, needed]);
 
   useEffect(() => {
     const old = workspace && recall(workspace.id)?.defaults;

@@ -1,4 +1,4 @@
-import { Suspense, useDeferredValue, useState } from "react";
+import { useState } from "react";
 import { Dialog } from "@/components/ui/dialog";
 import { ErrorBoundary } from "@/components/ui/error-boundary";
 import type { WorkspaceInfo } from "@/lib/protocol/workspace";
@@ -27,9 +27,7 @@ export function ViewHost({ place, view, onClose }: { place: Place; view?: OpenVi
   if (stillClosed.length < closed.length) setClosed(stillClosed);
   const question = questions.find(({ key }) => !closed.includes(key));
 
-  // Deferred, so that React shows a view as soon as its code arrives instead of pausing on a fallback.
-  const wanted = view?.name ?? question?.name;
-  const name = useDeferredValue(wanted) === wanted ? wanted : undefined;
+  const name = view?.name ?? question?.name;
   const entry = name === undefined ? undefined : VIEWS[name];
   const args = view?.args ?? [];
   const ready = entry && (!entry.needs || (place.workspace && (entry.needs === "workspace" || place.session)));
@@ -41,22 +39,20 @@ export function ViewHost({ place, view, onClose }: { place: Place; view?: OpenVi
   }
 
   return (
-    <Suspense>
-      {ready && (
-        <ErrorBoundary
-          key={`${name} ${args.join(" ")}`}
-          fallback={(message) => (
-            <Dialog
-              size="sm"
-              title="This dialog cannot be shown"
-              description={`${message} Reload the page and try again.`}
-              onClose={close}
-            />
-          )}
-        >
-          <entry.Component args={args} onClose={close} />
-        </ErrorBoundary>
-      )}
-    </Suspense>
+    ready && (
+      <ErrorBoundary
+        key={`${name} ${args.join(" ")}`}
+        fallback={(message) => (
+          <Dialog
+            size="sm"
+            title="This dialog cannot be shown"
+            description={`${message} Reload the page and try again.`}
+            onClose={close}
+          />
+        )}
+      >
+        <entry.Component args={args} onClose={close} />
+      </ErrorBoundary>
+    )
   );
 }

@@ -1,5 +1,6 @@
-import { type ComponentType, lazy } from "react";
+import type { ComponentType } from "react";
 import type { ViewProps } from "@/components/data/shell";
+import { onDemand } from "@/components/ui/on-demand";
 
 interface View {
   Component: ComponentType<ViewProps>;
@@ -8,7 +9,7 @@ interface View {
 }
 
 function view(load: () => Promise<ComponentType<ViewProps>>, needs?: View["needs"]): View {
-  return { Component: lazy(async () => ({ default: await load() })), needs };
+  return { Component: onDemand(load), needs };
 }
 
 /** The dialogs that `openView` and slash commands can open. Each is fetched when it is first wanted. */

@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "react";
 import { useApi } from "@/components/data/server";
 import { CopyButton } from "@/components/ui/copy-button";
+import { printable } from "@/components/ui/terminal-text";
 import type { JobInfo } from "@/lib/protocol/jobs";
 
 const FOLLOW_INTERVAL_MS = 300;
@@ -39,15 +40,10 @@ function useJobOutput(id: string, running: boolean): { text: string; cut: boolea
   return output;
 }
 
-/** A progress bar redraws its line after a carriage return; only the last drawing counts. */
-function lastDrawings(text: string): string {
-  return text.replace(/[^\n]+/g, (line) => line.split("\r").findLast(Boolean) ?? "");
-}
-
 export function JobLog({ job }: { job: JobInfo }) {
   const running = job.state === "running";
   const output = useJobOutput(job.id, running);
-  const text = lastDrawings(output?.text ?? "");
+  const text = printable(output?.text ?? "");
   const box = useRef<HTMLDivElement>(null);
   const following = useRef(true);
   useLayoutEffect(() => {

@@ -5,10 +5,10 @@ import { useApi } from "@/components/data/server";
 import { useShell } from "@/components/data/shell";
 import { Badge, StatusDot, type Tone } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { formatDuration, formatSeconds } from "@/components/ui/format";
+import { Elapsed } from "@/components/ui/elapsed";
+import { formatDuration } from "@/components/ui/format";
 import { useAttempt } from "@/components/ui/toast";
 import { useAction } from "@/components/ui/use-action";
-import { useNow } from "@/components/ui/use-now";
 import type { AgentAccess, JobInfo, JobState } from "@/lib/protocol/jobs";
 import { JobLog } from "./job-log";
 
@@ -20,10 +20,6 @@ const STATES: Record<JobState | "waiting", { tone: Tone; label: string }> = {
   stopped: { tone: "neutral", label: "Stopped" },
 };
 const ACCESS: Record<AgentAccess, string> = { read: "Read-only", write: "Writes", worktree: "Worktree" };
-
-function Elapsed({ since }: { since: number }) {
-  return formatSeconds(Math.max(0, Math.floor((useNow(1000) - since) / 1000)));
-}
 
 /** A command unfolds its output, and an agent opens its session. */
 export function JobRow({ job, startsOpen }: { job: JobInfo; startsOpen: boolean }) {

@@ -1,10 +1,10 @@
 import clsx from "clsx";
 import { ChevronRight, ListChecks, type LucideIcon, Play, Target, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useApi } from "@/components/data/server";
+import { focusComposer } from "@/components/composer/focus";
+import { useSend } from "@/components/data/send";
 import { Button, IconButton } from "@/components/ui/button";
 import { ScrollArea } from "@/components/ui/scroll-area";
-import { useAttempt } from "@/components/ui/toast";
 import { plural } from "@/lib/plural";
 import type { SessionState } from "@/lib/protocol/session";
 import { GoalBadge, Steps } from "./looks";
@@ -44,8 +44,7 @@ function Row({ icon: Icon, name, summary, status, actions, children }: RowProps)
 
 /** The goal and the checklist, a line each. Its buttons send the commands that a user could type. */
 export function ProgressStrip({ session }: { session: SessionState }) {
-  const api = useApi();
-  const attempt = useAttempt();
+  const sendText = useSend(session.id);
   const { goal, checklist, status } = session;
   const busy = status === "working" || status === "waiting";
   const done = checklist.filter((step) => step.status === "done").length;
@@ -54,8 +53,8 @@ export function ProgressStrip({ session }: { session: SessionState }) {
   if (!goal && !current) return null;
 
   function send(text: string): void {
-    void attempt(api.call("POST /sessions/:id/messages", { param: { id: session.id }, json: { text } }));
-    document.getElementById("composer")?.focus();
+    void sendText(text);
+    focusComposer();
   }
 
   return (

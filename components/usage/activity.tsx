@@ -1,5 +1,6 @@
-import { lazy, type RefCallback, Suspense, useCallback, useMemo, useState } from "react";
+import { type RefCallback, useCallback, useMemo, useState } from "react";
 import { Kbd } from "@/components/ui/kbd";
+import { onDemand } from "@/components/ui/on-demand";
 import { Segmented } from "@/components/ui/segmented";
 import { Loading } from "@/components/ui/spinner";
 import { plural } from "@/lib/plural";
@@ -12,7 +13,7 @@ import { formatDate, formatShare, spanName, titleOf } from "@/lib/usage/format";
 import { GUTTER, Heatmap, Legend, MIN_WEEK_WIDTH, MONTHS_HEIGHT } from "./heatmap";
 import type { UsageState } from "./use-report";
 
-const Bars = lazy(() => import("./bars"));
+const Bars = onDemand(async () => (await import("./bars")).Bars, <Loading />);
 
 const VIEW_OPTIONS = VIEWS.map((value) => ({ value, label: titleOf(value) }));
 /** Where the whole year does not fit, cells grow to what a finger can hit. */
@@ -74,9 +75,7 @@ export function Activity({ report, state: { view, metric, day }, change }: Activ
             <Heatmap {...{ weeks, metric, width }} selected={day} onSelect={(date) => change({ day: date })} />
           )}
           {room > 0 && view !== "daily" && (
-            <Suspense fallback={<Loading />}>
-              <Bars {...{ weeks, metric, width, height }} cumulative={view === "cumulative"} />
-            </Suspense>
+            <Bars {...{ weeks, metric, width, height }} cumulative={view === "cumulative"} />
           )}
         </div>
         <footer className="mt-2.5 flex h-5 items-center gap-4 text-faint text-xs">

@@ -15,7 +15,7 @@ interface BarsProps {
   height: number;
 }
 
-export default function Bars({ weeks, metric, cumulative, width, height }: BarsProps) {
+export function Bars({ weeks, metric, cumulative, width, height }: BarsProps) {
   const figuresOf = (week: Week) => (cumulative ? week.running : week.sum);
   const headingOf = ({ date, days }: Week): string =>
     cumulative ? `Up to ${formatDate(days.at(-1)?.date ?? date)}` : `Week of ${formatDate(date)}`;

@@ -1,4 +1,5 @@
 import { useApi, useQuery } from "@/components/data/server";
+import { download } from "@/components/ui/download";
 import type { Metric } from "@/lib/protocol/usage";
 import type { View } from "@/lib/usage/arguments";
 
@@ -39,10 +40,6 @@ export function useExport(provider?: string): (format: "csv" | "json") => Promis
     const body = await api.call("GET /usage/export", { query: { timeZone: timeZone(), provider, format } });
     // Reading the response drops the byte-order mark that Excel needs to take a file for UTF-8.
     const text = typeof body === "string" ? `\uFEFF${body}` : `${JSON.stringify(body, null, 2)}\n`;
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([text], { type: format === "csv" ? "text/csv" : "application/json" }));
-    link.download = `xal-usage${provider ? `-${provider}` : ""}.${format}`;
-    link.click();
-    URL.revokeObjectURL(link.href);
+    download(`xal-usage${provider ? `-${provider}` : ""}.${format}`, text);
   };
 }

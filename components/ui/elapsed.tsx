@@ -1,5 +1,5 @@
-import { formatSeconds } from "@/components/ui/format";
-import { useNow } from "@/components/ui/use-now";
+import { formatSeconds } from "./format";
+import { useNow } from "./use-now";
 
 export function Elapsed({ since }: { since: number }) {
   const seconds = Math.floor((useNow(500) - since) / 1000);
