@@ -44,7 +44,7 @@ for (const { choice, savedIn, starts } of [
     await dialog.getByRole("button", { name: choice }).click();
     await expect(composer(page)).toBeFocused();
     await say(page, "/mcp");
-    await expect(page.getByRole("dialog")).toContainText(starts ? /my-notes.*6 tools.*Connected/ : "No MCP servers");
+    await expect(page.getByRole("dialog")).toContainText(starts ? /my-notes.*Connected.*6 tools/ : "No MCP servers");
     expect(box.exists("pids")).toBe(starts);
     for (const [scope, path] of Object.entries({ project: ".xal/config.json", user: join(box.home, "config.json") })) {
       const saved = box.exists(path) ? box.read(path) : "";
@@ -74,7 +74,7 @@ test("/mcp searches, reconnects, signs in and deletes after asking", async ({ pa
   await page.getByRole("button", { name: "All servers" }).click();
 
   await page.getByPlaceholder("Search servers").fill("fine");
-  await expect(page.getByRole("option")).toHaveText([/local.*stdio · 1 tool · 1 skipped.*Connected/]);
+  await expect(page.getByRole("option")).toHaveText([/local.*Connected.*stdio · 1 tool · 1 skipped/]);
   await page.keyboard.press("Enter");
   await expect(page.getByRole("region", { name: "Recent output" })).toHaveText("warming up");
   await expect(page.getByRole("region", { name: "Skipped" })).toContainText("odd");

@@ -20,7 +20,7 @@ test("undo shows what it would do, leaves a conflict alone unless told, and can 
   await dialog.getByRole("button", { name: "Show what changes in b.txt" }).click();
   await expect(dialog.getByText("wasp")).toBeVisible();
   await expectAccessible(page);
-  await dialog.getByRole("checkbox", { name: /a\.txt/ }).check();
+  await dialog.getByRole("button", { name: "Include all 2 files" }).click();
   await dialog.getByRole("button", { name: "Undo with 2 files" }).click();
 
   await expect(page.getByRole("region", { name: "Notifications" }).getByText(/Rescue copies are in/)).toBeVisible();

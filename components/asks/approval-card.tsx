@@ -8,14 +8,14 @@ import { DiffView } from "@/components/ui/diff-view";
 import { Input } from "@/components/ui/input";
 import { useAction } from "@/components/ui/use-action";
 import type { Answer } from "@/lib/protocol/requests";
-import type { Ask } from "@/lib/protocol/session";
+import type { PendingAsk } from "@/lib/protocol/session";
 import { revealHidden } from "@/lib/protocol/trust";
 import { focusCard, Shortcut, useCardKeys } from "./card-keys";
 
 type Choice = Extract<Answer, { kind: "approval" }>["choice"];
 
 interface ApprovalCardProps {
-  ask: Extract<Ask, { kind: "approval" }>;
+  ask: Extract<PendingAsk, { kind: "approval" }>;
   onAnswer(answer: Answer): Promise<void>;
 }
 
@@ -26,6 +26,19 @@ const QUESTIONS = new Map([
   ["edit", "Edit this file?"],
   ["webfetch", "Fetch this address?"],
 ]);
+
+/** Reasons quote commands in backticks. */
+function Reason({ text }: { text: string }) {
+  return text.split(/`([^`]+)`/).map((piece, index) =>
+    index % 2 === 0 ? (
+      piece
+    ) : (
+      <code key={index} className="font-mono text-fg text-xs">
+        {piece}
+      </code>
+    ),
+  );
+}
 
 export function ApprovalCard({ ask, onAnswer }: ApprovalCardProps) {
   const id = useId();
@@ -67,16 +80,20 @@ export function ApprovalCard({ ask, onAnswer }: ApprovalCardProps) {
         <div className="wrap-anywhere min-w-0">
           <h2 className="font-semibold">{QUESTIONS.get(ask.tool) ?? `Use ${ask.tool}?`}</h2>
           <p id={`${id}-reason`} className="text-muted">
-            {revealHidden(ask.reason).replaceAll("`", "")}
+            <Reason text={revealHidden(ask.reason)} />
           </p>
         </div>
       </header>
-      {ask.subject && (
-        <pre className="wrap-anywhere whitespace-pre-wrap rounded-md border bg-canvas px-2.5 py-2 font-mono text-xs leading-5">
-          {revealHidden(ask.subject)}
-        </pre>
-      )}
-      {ask.patch && <DiffView patch={ask.patch} path={ask.subject} maxLines={40} />}
+      <div className="divide-y overflow-hidden rounded-md border empty:hidden">
+        {ask.subject && (
+          <pre className="wrap-anywhere whitespace-pre-wrap bg-subtle px-2.5 py-2 font-mono text-xs leading-5">
+            {revealHidden(ask.subject)}
+          </pre>
+        )}
+        {ask.patch && (
+          <DiffView patch={ask.patch} path={ask.subject} maxLines={40} className="rounded-none! border-0" />
+        )}
+      </div>
       <footer className="-mx-3 -mb-3 -mt-2.5 sticky bottom-0 flex flex-col gap-2.5 bg-raised px-3 pt-2.5 pb-3">
         {answer.error && <Callout tone="danger">{answer.error}</Callout>}
         {!denying ? (
@@ -86,7 +103,7 @@ export function ApprovalCard({ ask, onAnswer }: ApprovalCardProps) {
                 id={`${id}-rules`}
                 className="wrap-anywhere flex flex-wrap items-baseline gap-x-1.5 gap-y-1 text-muted text-xs"
               >
-                “Always” saves for this project:
+                “Always allow” saves, for this project:
                 {ask.rules.map((rule) => (
                   <code key={rule} className="rounded-sm bg-hover px-1 font-mono text-fg">
                     {revealHidden(rule)}

@@ -19,7 +19,7 @@ const numberOf = (value: Json | undefined) => (typeof value === "number" ? value
 function Checkbox({ name, value, label, checked }: { name: string; value?: string; label: string; checked: boolean }) {
   return (
     <label className="wrap-anywhere flex min-h-6 items-center gap-2">
-      <input type="checkbox" name={name} value={value} defaultChecked={checked} className="size-3.5 accent-accent" />
+      <input type="checkbox" name={name} value={value} defaultChecked={checked} />
       {label}
     </label>
   );

@@ -58,7 +58,7 @@ export function PlanCard({ ask, onAnswer }: PlanCardProps) {
         <span className="mr-auto truncate text-muted text-xs">Runs in {planning ? ask.buildMode : mode} mode</span>
         <CopyButton text={ask.plan} />
       </header>
-      <Markdown text={ask.plan} className="px-3 py-3 sm:px-4" />
+      <Markdown text={ask.plan} className="p-3" />
       <footer className="sticky bottom-0 z-10 flex flex-col gap-2.5 border-t bg-raised px-3 py-2.5">
         {answer.error && <Callout tone="danger">{answer.error}</Callout>}
         {revising ? (

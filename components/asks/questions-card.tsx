@@ -111,7 +111,7 @@ export function QuestionsCard({ ask: { id: askId, questions }, onAnswer }: Quest
                   onChange={() => toggle(label)}
                   // A click on the chosen radio button fires no change, and should take the choice back.
                   onClick={() => !multiple && entry.chosen.includes(label) && toggle(label)}
-                  className="mt-0.75 size-3.5 shrink-0 accent-accent"
+                  className="mt-0.75"
                 />
                 <span className="wrap-anywhere min-w-0 flex-1">
                   <span className="font-medium">{label}</span>{" "}

@@ -1,6 +1,7 @@
 import { CircleX, DatabaseZap, FoldVertical, Info, ListChecks, SquareTerminal, Target } from "lucide-react";
 import type { ReactNode } from "react";
 import { GoalBadge, Steps } from "@/components/progress/looks";
+import { Badge } from "@/components/ui/badge";
 import { Callout } from "@/components/ui/callout";
 import { Markdown } from "@/components/ui/markdown";
 import type { EventOf } from "@/lib/protocol/events";
@@ -94,7 +95,8 @@ function Goal({ goal }: { goal: GoalState | null }) {
 
   return (
     <Note icon={<Target />}>
-      Goal: <span className="mr-1 text-fg">{goal.condition}</span> <GoalBadge status={goal.status} />
+      Goal: <span className="mr-1 text-fg">{goal.condition}</span>{" "}
+      {goal.status === "active" && goal.reason ? <Badge>Not met yet</Badge> : <GoalBadge status={goal.status} />}
       {goal.reason && <p>{goal.reason}</p>}
     </Note>
   );

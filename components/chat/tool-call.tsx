@@ -145,9 +145,10 @@ export function ToolCall({ call }: { call: CallEntry }) {
   );
   // The checklist has a row of its own.
   if (call.name === "update_plan" && finished?.status === "ok") return null;
-  const { icon: Icon, label, prose } = lookOf(call);
+
   const trouble = troubleOf(call);
   const running = open && started && !waiting;
+  const { icon: Icon, label, prose } = lookOf(call, Boolean(running));
   const icon = trouble?.failed ? (
     <CircleX className="text-danger" />
   ) : trouble ? (

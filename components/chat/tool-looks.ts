@@ -27,6 +27,7 @@ interface ToolLook {
   icon: LucideIcon;
   /** For a call that has not run, or did not succeed. */
   verb: string;
+  doing?: string;
   done?: string;
   /** Its subject is words, not code. */
   prose?: boolean;
@@ -34,18 +35,18 @@ interface ToolLook {
 
 const LOOKS = new Map<string, ToolLook>(
   Object.entries({
-    read: { icon: FileText, verb: "Read" },
-    write: { icon: FilePlus, verb: "Write", done: "Wrote" },
-    edit: { icon: Pencil, verb: "Edit", done: "Edited" },
-    bash: { icon: SquareTerminal, verb: "Run", done: "Ran" },
-    grep: { icon: Search, verb: "Search", done: "Searched" },
-    glob: { icon: FolderSearch, verb: "Find", done: "Found" },
-    webfetch: { icon: Globe, verb: "Fetch", done: "Fetched" },
+    read: { icon: FileText, verb: "Read", doing: "Reading" },
+    write: { icon: FilePlus, verb: "Write", doing: "Writing", done: "Wrote" },
+    edit: { icon: Pencil, verb: "Edit", doing: "Editing", done: "Edited" },
+    bash: { icon: SquareTerminal, verb: "Run", doing: "Running", done: "Ran" },
+    grep: { icon: Search, verb: "Search", doing: "Searching", done: "Searched" },
+    glob: { icon: FolderSearch, verb: "Find", doing: "Finding", done: "Found" },
+    webfetch: { icon: Globe, verb: "Fetch", doing: "Fetching", done: "Fetched" },
     skill: { icon: BookOpen, verb: "Load skill", done: "Loaded skill" },
-    lsp: { icon: Braces, verb: "Look up", done: "Looked up" },
+    lsp: { icon: Braces, verb: "Look up", doing: "Looking up", done: "Looked up" },
     recall: { icon: History, verb: "Recall", done: "Recalled" },
     task: { icon: Bot, verb: "Start agent", done: "Started agent", prose: true },
-    wait_agent: { icon: Hourglass, verb: "Wait for agents", done: "Waited for agents" },
+    wait_agent: { icon: Hourglass, verb: "Wait for agents", doing: "Waiting for agents", done: "Waited for agents" },
     message_agent: { icon: MessageSquare, verb: "Message agent", done: "Messaged agent" },
     stop_agent: { icon: CircleStop, verb: "Stop agent", done: "Stopped agent" },
     ask_parent: { icon: MessageCircleQuestion, verb: "Ask parent", done: "Asked parent", prose: true },
@@ -60,10 +61,14 @@ const LOOKS = new Map<string, ToolLook>(
   }),
 );
 
-export function lookOf({ name, finished }: CallEntry): { icon: LucideIcon; label: string; prose?: boolean } {
+export function lookOf(
+  { name, finished }: CallEntry,
+  running: boolean,
+): { icon: LucideIcon; label: string; prose?: boolean } {
   const look = LOOKS.get(name);
   const ran = finished?.status === "ok" || finished?.details?.kind === "command";
-  if (look) return { icon: look.icon, label: (ran && look.done) || look.verb, prose: look.prose };
+  if (look)
+    return { icon: look.icon, label: (ran && look.done) || (running && look.doing) || look.verb, prose: look.prose };
   if (name.startsWith("mcp__")) return { icon: Blocks, label: name.slice("mcp__".length).replace("__", " · ") };
   return { icon: Wrench, label: capitalised(name.replaceAll("_", " ")) };
 }

@@ -45,7 +45,7 @@ function ChangedFiles({ row: { key, seq, files, partial } }: { row: OutcomeRow }
           <Button
             size="sm"
             variant="ghost"
-            className="ml-auto"
+            className="ml-auto text-accent!"
             onClick={() => shell.openPane("changes", [superseded ? "session" : "turn"])}
           >
             {superseded ? "Review the session" : "Review changes"}
@@ -101,6 +101,7 @@ function Tokens({ usage }: { usage: Usage }) {
 
 export function TurnFooter({ row }: { row: OutcomeRow }) {
   const { outcome, files, answer } = row;
+  const counted = totalTokens(outcome.usage) > 0;
   return (
     <div className="group/footer">
       {outcome.type === "turn_failed" && (
@@ -112,12 +113,18 @@ export function TurnFooter({ row }: { row: OutcomeRow }) {
         <Line
           icon={<CircleStop className="text-warn" />}
           label={INTERRUPTIONS[outcome.reason]}
-          outcome={outcome.reason !== "user" && <ContinueButton seq={row.seq} />}
+          outcome={
+            outcome.reason === "user" ? (
+              !counted && formatDuration(outcome.durationMs)
+            ) : (
+              <ContinueButton seq={row.seq} />
+            )
+          }
         />
       )}
       {files.length > 0 && <ChangedFiles row={row} />}
       <div
-        hidden={totalTokens(outcome.usage) === 0 && !answer && outcome.durationMs < 1000}
+        hidden={!counted && (outcome.type !== "turn_ended" || (!answer && outcome.durationMs < 1000))}
         className="flex h-7 items-center gap-2 text-faint text-xs"
       >
         <p>

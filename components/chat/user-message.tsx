@@ -23,7 +23,9 @@ export function UserMessage({ event: { text, images, seq, at } }: { event: Event
   return (
     <article
       aria-label="Your message"
-      className="group/message relative -mx-3 mt-5 mb-3 flex flex-col gap-2 rounded-md border border-accent/15 bg-accent-soft/60 px-3 py-2 max-sm:mx-0"
+      // Without a pointer that hovers, a tap shows its actions.
+      tabIndex={-1}
+      className="outline-none group/message relative -mx-3 mt-5 mb-3 flex flex-col gap-2 rounded-md border border-accent/15 bg-accent-soft/60 px-3 py-2 max-sm:mx-0"
     >
       {text && (
         <p className="wrap-anywhere whitespace-pre-wrap text-base">{workspace ? <SentText text={shown} /> : shown}</p>
@@ -34,7 +36,7 @@ export function UserMessage({ event: { text, images, seq, at } }: { event: Event
           {whole ? "Show less" : "Show all"}
         </Button>
       )}
-      <div className="absolute -top-4 right-2 flex items-center rounded-md border bg-raised p-0.5 opacity-0 shadow-xs focus-within:opacity-100 group-hover/message:opacity-100">
+      <div className="absolute -top-4 right-2 flex items-center rounded-md border bg-raised p-0.5 opacity-0 shadow-xs pointer-coarse:not-group-focus-within/message:pointer-events-none pointer-coarse:group-focus/message:opacity-100 focus-within:opacity-100 group-hover/message:opacity-100">
         <time dateTime={new Date(at).toISOString()} className="px-1.5 text-faint text-xs">
           {new Date(at).toLocaleString(undefined, {
             month: "short",

@@ -144,7 +144,7 @@ export function Composer({ session, workspace, meter }: ComposerProps) {
       <Queue sessionId={session.id} messages={session.queue} held={!busy} />
       <div
         className={clsx(
-          "relative rounded-md border bg-raised has-[#composer:focus]:border-accent",
+          "relative rounded-md border bg-raised ring-accent/10 focus-within:border-accent/70 focus-within:ring-3",
           dragging ? "border-accent border-dashed" : "border-line-strong",
         )}
       >
@@ -152,7 +152,7 @@ export function Composer({ session, workspace, meter }: ComposerProps) {
         <Editor
           {...{ box, store, draft, onFiles }}
           workspaceId={workspace.id}
-          placeholder={placeholderFor(dragging, busy)}
+          placeholder={placeholderFor(dragging, session)}
           onSubmit={submit}
         />
         <div className="flex items-center gap-0.5 p-1.5">
@@ -174,7 +174,8 @@ export function Composer({ session, workspace, meter }: ComposerProps) {
   );
 }
 
-function placeholderFor(dragging: boolean, busy: boolean): string {
+function placeholderFor(dragging: boolean, { status }: SessionState): string {
   if (dragging) return "Drop to attach";
-  return busy ? "Add to the queue…" : "Ask anything. Type / for commands, @ for files";
+  if (status === "waiting") return "Answer above, or queue a message for later…";
+  return status === "working" ? "Queue a message for the next step…" : "Ask anything. Type / for commands, @ for files";
 }

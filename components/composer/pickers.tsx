@@ -1,5 +1,5 @@
 import { Brain, ListChecks, type LucideIcon, Shield, SlidersHorizontal, Zap } from "lucide-react";
-import { memo } from "react";
+import { createElement, memo } from "react";
 import { ModelPicker } from "@/components/connections/model-picker";
 import { useApi } from "@/components/data/server";
 import { Button } from "@/components/ui/button";
@@ -20,6 +20,7 @@ const THINKING: Record<Thinking | "default", { label: string; description: strin
 };
 
 const MODE_ICONS: Record<string, LucideIcon> = { normal: Shield, plan: ListChecks, yolo: Zap };
+const modeIcon = (mode: string): LucideIcon => MODE_ICONS[mode] ?? SlidersHorizontal;
 const MODE_INKS: Record<string, string> = { plan: "text-accent!", yolo: "text-warn!" };
 
 export type PickerName = "mode" | "model" | "thinking";
@@ -61,6 +62,7 @@ export const Pickers = memo(function Pickers({ session, workspace, open, onOpen,
           value: name,
           label: capitalised(name),
           description,
+          icon: createElement(modeIcon(name), { className: "text-muted" }),
         }))}
         onSelect={(value) => configure({ mode: value })}
         {...popover("mode")}
@@ -68,7 +70,7 @@ export const Pickers = memo(function Pickers({ session, workspace, open, onOpen,
           <Button
             variant="ghost"
             size="sm"
-            icon={MODE_ICONS[mode] ?? SlidersHorizontal}
+            icon={modeIcon(mode)}
             aria-label={`Mode: ${capitalised(mode)}`}
             className={MODE_INKS[mode]}
           >

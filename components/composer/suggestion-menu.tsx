@@ -1,5 +1,6 @@
 import { File, Folder } from "lucide-react";
 import { useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import { Badge } from "@/components/ui/badge";
 import { Kbd } from "@/components/ui/kbd";
 import { matchedIndexes } from "./matching";
 import type { Trigger } from "./trigger";
@@ -113,13 +114,13 @@ function NamedRow({
 }) {
   return (
     <>
-      <span className="max-w-2/3 shrink-0 truncate font-medium">
+      <span className="min-w-32 max-w-2/3 shrink-0 truncate font-medium sm:min-w-36">
         {insert[0]}
         <Matched text={name} query={query} />
-        {argumentHint && <span className="font-normal text-faint max-sm:hidden"> {argumentHint}</span>}
       </span>
       <span className="min-w-0 flex-1 truncate text-muted">{description?.slice(0, 200)}</span>
-      <span className="shrink-0 text-faint text-xs">{origin}</span>
+      {argumentHint && <span className="max-w-1/3 truncate text-faint text-xs max-sm:hidden">{argumentHint}</span>}
+      {origin !== "built-in" && <Badge>{origin}</Badge>}
     </>
   );
 }

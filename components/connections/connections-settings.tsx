@@ -40,7 +40,7 @@ export function ConnectionsSettings() {
     <>
       <Section
         title="Connections"
-        description="The providers that Xal can ask."
+        description="Where your models come from."
         action={
           <Button size="sm" icon={Plus} onClick={() => setAdding(true)}>
             Add connection
@@ -85,7 +85,7 @@ export function ConnectionsSettings() {
         )}
       </Section>
       {connections.some(({ chat }) => chat) && (
-        <Section title="Default model" description="New sessions and xal run start with it.">
+        <Section title="Default model" description="For new chats, here and on the command line.">
           <ModelPicker
             workspaceId={id}
             side="bottom"
@@ -94,7 +94,7 @@ export function ConnectionsSettings() {
             trigger={
               <Button
                 aria-label={`Default model: ${usual?.model ?? "none"}`}
-                className="w-80 max-w-full justify-between!"
+                className="w-full sm:w-80 justify-between!"
               >
                 <span className="truncate font-normal">{usual?.model ?? "Choose a model"}</span>
                 <ChevronDown className="text-faint" />

@@ -62,13 +62,22 @@ export function ModelStep({ provider, check: { models, suggested, problem }, onB
         </>
       )}
       {asksWindow && (
-        <Field label="Context window" hint="In tokens; optional. It tells Xal when to compact a long session.">
-          <Input type="number" min={1000} value={tokens} onChange={(event) => setTokens(event.target.value)} />
+        <Field
+          label="Context window"
+          hint="Optional. The most tokens that the model takes, so that Xal compacts in time."
+        >
+          <Input
+            type="number"
+            min={1000}
+            placeholder="128000"
+            value={tokens}
+            onChange={(event) => setTokens(event.target.value)}
+          />
         </Field>
       )}
       {save.error && <Callout tone="danger">{save.error}</Callout>}
       <div className="flex justify-between">
-        <Button variant="ghost" icon={ArrowLeft} onClick={onBack}>
+        <Button variant="ghost" icon={ArrowLeft} className="-ml-3" onClick={onBack}>
           Back
         </Button>
         <Button ref={submit} type="submit" variant="primary" busy={save.busy}>

@@ -7,18 +7,22 @@ import { formatTokens } from "@/lib/tokens";
 import { isNearLimit, percent } from "./fill";
 import { useContextSize } from "./use-context";
 
+/** Any context at all shows as a sliver, or the pie would look like an empty radio button. */
+const LEAST_SHARE = 0.06;
+
 /** A pie, since a partly drawn ring would pass for a spinner. */
 function Pie({ share, className }: { share: number; className: string }) {
+  const shown = Math.max(LEAST_SHARE, Math.min(1, share));
   return (
     <svg aria-hidden viewBox="0 0 14 14" fill="none" className="size-3.5 -rotate-90">
-      <circle cx={7} cy={7} r={6} strokeWidth={1.2} className="stroke-current" />
+      <circle cx={7} cy={7} r={6.5} className="fill-line-strong" />
       <circle
         cx={7}
         cy={7}
-        r={2.25}
-        strokeWidth={4.5}
+        r={3.25}
+        strokeWidth={6.5}
         pathLength={1}
-        strokeDasharray={`${Math.min(1, share)} 1`}
+        strokeDasharray={`${shown} 1`}
         className={className}
       />
     </svg>
@@ -43,8 +47,8 @@ export const ContextMeter = memo(function ContextMeter({ sessionId }: { sessionI
         className={clsx("font-normal!", near && "text-warn!")}
         onClick={() => openPane("context")}
       >
-        <Pie share={tokens / (contextWindow ?? Infinity)} className={near ? "stroke-warn" : "stroke-accent"} />
-        <span className="max-sm:hidden">{amount}</span>
+        {contextWindow && <Pie share={tokens / contextWindow} className={near ? "stroke-warn" : "stroke-accent"} />}
+        <span className={clsx(contextWindow && "max-sm:hidden")}>{amount}</span>
       </Button>
     </Tooltip>
   );

@@ -23,7 +23,7 @@ export function ContextSettings() {
       description={
         <>
           A conversation that fills 80% of the model's window is replaced by your newest requests and a summary.{" "}
-          <code className="whitespace-nowrap font-mono text-xs">/compaction-limit</code> makes that earlier for a model.
+          <code className="whitespace-nowrap font-mono text-xs">/compaction-limit</code> sets a lower limit for a model.
         </>
       }
     >

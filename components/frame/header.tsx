@@ -1,4 +1,4 @@
-import { PanelLeft, PanelRight, ShieldOff, SquareTerminal, TriangleAlert } from "lucide-react";
+import { PanelLeft, PanelRight, ShieldOff, SquarePen, SquareTerminal, TriangleAlert } from "lucide-react";
 import { useShell } from "@/components/data/shell";
 import { useJobs } from "@/components/jobs/use-jobs";
 import { Button, IconButton } from "@/components/ui/button";
@@ -64,6 +64,14 @@ export function Header({ place: { cwd, workspace, session, resumed }, onShowSide
           <TriangleAlert className="text-warn" />
           <span className="max-sm:sr-only">{plural(warnings, "warning")}</span>
         </Button>
+      )}
+      {onShowSidebar && resumed && (
+        <IconButton
+          icon={SquarePen}
+          label="New chat"
+          shortcut={SHORTCUTS.newChat.keys}
+          onClick={() => openView("new")}
+        />
       )}
       {workspace && session && onShowPane && (
         <IconButton icon={PanelRight} label="Show details" shortcut={SHORTCUTS.pane.keys} onClick={onShowPane} />

@@ -1,4 +1,4 @@
-import { Columns2, FileDiff, Maximize2 } from "lucide-react";
+import { ChevronsDownUp, ChevronsUpDown, Columns2, FileDiff, Maximize2 } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useApi, useQuery } from "@/components/data/server";
 import { useSessionView } from "@/components/data/session";
@@ -9,6 +9,7 @@ import { Dialog } from "@/components/ui/dialog";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Segmented } from "@/components/ui/segmented";
 import { Loading } from "@/components/ui/spinner";
+import { useMedia } from "@/components/ui/use-media";
 import { plural } from "@/lib/plural";
 import { REVIEW_SCOPES, type ReviewScope } from "@/lib/protocol/review";
 import { isTurnOutcome } from "@/lib/reply";
@@ -58,7 +59,10 @@ export function ChangesPane({ sessionId, args, wide }: PaneProps & { wide?: bool
   const call = useApi().plugin<ReviewRoutes>(useWorkspace().id, "review");
   const [scope, setScope] = useState(scopeIn(args));
   useEffect(() => setScope(scopeIn(args)), [args]);
-  const [split, setSplit] = useState(() => !!wide && window.innerWidth >= 1024);
+  const [splitWanted, setSplit] = useState(!!wide);
+  const hasRoom = useMedia("(width >= 48rem)");
+  const split = splitWanted && hasRoom;
+  const [folded, setFolded] = useState(false);
   const param = { id: sessionId };
   const { data, error, mutate } = useQuery(
     ["review", sessionId, scope],
@@ -84,11 +88,18 @@ export function ChangesPane({ sessionId, args, wide }: PaneProps & { wide?: bool
         <span className="flex-1 truncate px-1 text-right text-muted text-xs">
           {data && data.total > 0 && plural(data.total, "file")}
         </span>
+        {data && data.total > 1 && (
+          <IconButton
+            icon={folded ? ChevronsUpDown : ChevronsDownUp}
+            label={folded ? "Show the diffs" : "List only the files"}
+            onClick={() => setFolded(!folded)}
+          />
+        )}
         <IconButton
           icon={Columns2}
           label="Side by side"
           aria-pressed={split}
-          className={split ? undefined : "@max-2xl:hidden"}
+          className={split ? undefined : "@max-2xl:hidden max-md:hidden"}
           onClick={() => setSplit(!split)}
         />
         {!wide && (
@@ -112,13 +123,13 @@ export function ChangesPane({ sessionId, args, wide }: PaneProps & { wide?: bool
         </EmptyState>
       )}
       {!error && data && data.total > 0 && (
-        <ul key={scope} aria-label="Changed files" className="min-h-0 flex-1 overflow-y-auto">
+        <ul key={`${scope} ${folded}`} aria-label="Changed files" className="min-h-0 flex-1 overflow-y-auto">
           {data.files.map((file, index) => (
             <FileSection
               key={file.path}
               file={file}
               split={split}
-              startsOpen={index < OPEN_AT_FIRST}
+              startsOpen={!folded && index < OPEN_AT_FIRST}
               loadDiff={() => call("GET /sessions/:id/diff", { param, query: { scope, path: file.path } })}
             />
           ))}

@@ -85,9 +85,9 @@ export function CommentableDiff({ path, patch, split }: CommentableDiffProps) {
               opener.current = event.currentTarget;
               setWriting(placeOf(line));
             }}
-            className="absolute top-0 left-0 h-5 w-16 opacity-0 focus-visible:opacity-100 group-hover:opacity-100"
+            className="absolute top-0 left-0 h-5 w-14 sm:w-16 opacity-0 focus-visible:opacity-100 group-hover:opacity-100"
           >
-            <Plus className="ml-11.5 size-4 rounded-sm bg-accent-solid p-0.5 text-on-accent" />
+            <Plus className="mr-0.5 ml-auto size-4 rounded-sm bg-accent-solid p-0.5 text-on-accent" />
           </button>
         )}
       </div>

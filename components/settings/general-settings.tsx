@@ -46,14 +46,14 @@ function Defaults() {
   return (
     <Section
       title="Defaults"
-      description="What a new chat and xal run start with. The model is chosen under Connections."
+      description="For new chats, here and on the command line. The model is chosen under Connections."
     >
       <div className={LIST}>
         <Setting label="Thinking effort" hint="More effort is slower and costs more.">
           {(control) => (
             <Select
               id={control}
-              className="w-56"
+              className="w-full sm:w-56"
               value={defaults.thinking ?? ""}
               onChange={(event) => save.run("thinking", event.target.value || undefined)}
             >
@@ -70,7 +70,7 @@ function Defaults() {
           {(control) => (
             <Select
               id={control}
-              className="w-56"
+              className="w-full sm:w-56"
               value={defaults.mode}
               onChange={(event) => save.run("mode", event.target.value)}
             >
@@ -123,7 +123,10 @@ function ConfigFiles() {
   ]);
   if (!data?.files.length) return null;
   return (
-    <Section title="Configuration files" description="Everything else is set in these. The project's wins over yours.">
+    <Section
+      title="Configuration files"
+      description="Everything else is set in these. Where both set something, the project's wins."
+    >
       <ul className={LIST}>
         {data.files.map(({ scope, path }) => (
           <li key={path} className="flex items-baseline justify-between gap-6 px-3 py-2.5">

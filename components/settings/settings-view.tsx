@@ -23,7 +23,13 @@ export function SettingsView({ args: [first], onClose }: ViewProps) {
   if (!section) return null;
   return (
     <Dialog flush size="lg" title="Settings" onClose={onClose}>
-      <Tabs label="Settings" value={section.value} onChange={setChosen} options={SECTIONS} className="h-160">
+      <Tabs
+        label="Settings"
+        value={section.value}
+        onChange={setChosen}
+        options={SECTIONS}
+        className="h-160 max-sm:h-dvh"
+      >
         <div className="p-5">
           <section.Component />
         </div>

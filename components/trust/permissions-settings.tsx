@@ -58,7 +58,7 @@ function SavedRules({ cwd }: { cwd: string }) {
   const remove = useAction((rule: string) => rules.mutate(api.call("DELETE /saved-rules", { query: { cwd, rule } })));
   const error = remove.error ?? rules.error?.message;
   return (
-    <Section title="Always allowed" description="What you approved for good in this project.">
+    <Section title="Always allowed" description="What runs in this project without asking you again.">
       {error && (
         <Callout tone="danger" className="mb-2">
           {error}

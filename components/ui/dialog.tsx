@@ -36,13 +36,19 @@ export function Dialog({ title, description, onClose, size = "md", footer, flush
         <Primitive.Overlay
           className={clsx(
             "fixed inset-0 z-50 flex items-start justify-center bg-scrim p-3",
+            // A sheet on a phone, unless it is a search, whose box must stay put while its list changes.
+            !bare && "max-sm:items-end max-sm:p-0 max-sm:pt-3",
             size === "full" ? "sm:p-6" : "sm:py-[10dvh]",
           )}
         >
           <Primitive.Content
             data-dialog
             {...(description ? {} : { "aria-describedby": undefined })}
-            className={clsx("floating flex max-h-full w-full flex-col overflow-hidden", SIZES[size])}
+            className={clsx(
+              "floating flex max-h-full w-full flex-col overflow-hidden",
+              !bare && "max-sm:max-w-none max-sm:rounded-b-none max-sm:border-x-0 max-sm:border-b-0",
+              SIZES[size],
+            )}
             onEscapeKeyDown={(event) => {
               if (event.target instanceof Element && event.target.closest("[data-takes-escape]"))
                 event.preventDefault();

@@ -3,7 +3,7 @@ import { ChevronDown } from "lucide-react";
 import { type ComponentProps, cloneElement, type ReactElement, type ReactNode, useId } from "react";
 
 const CONTROL =
-  "w-full min-w-0 rounded-md border border-line-strong bg-canvas px-2.5 text-sm -outline-offset-1 disabled:opacity-50 aria-invalid:border-danger";
+  "w-full min-w-0 rounded-md border border-line-strong bg-canvas px-2.5 text-sm pointer-coarse:text-lg -outline-offset-1 disabled:opacity-50 aria-invalid:border-danger";
 
 export function Input(props: ComponentProps<"input">) {
   return <input autoComplete="off" spellCheck={false} {...props} className={clsx(CONTROL, "h-8", props.className)} />;

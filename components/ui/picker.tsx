@@ -5,6 +5,8 @@ import { Popover } from "./popover";
 
 /** Providers list hundreds of models; typing finds the rest. */
 const MAX_SHOWN = 100;
+/** A list this short is read rather than searched. Its search box shows once something is typed. */
+const SHORT_LIST = 6;
 
 export interface PickerOption {
   value: string;
@@ -59,6 +61,7 @@ export function PickerList({
   if (custom && typed && !options.some((option) => option.value === typed))
     shown.push({ value: typed, label: custom(typed) });
   const active = shown.find((option) => option.value === cursor) ?? shown[0];
+  const plain = !onSearch && !custom && !query && options.length <= SHORT_LIST;
   return (
     <Command
       label={label}
@@ -69,7 +72,7 @@ export function PickerList({
       onValueChange={setCursor}
       className="flex min-h-0 flex-col"
     >
-      <div className="flex items-center gap-2 border-b px-3 in-data-dialog:px-5">
+      <div className={plain ? "sr-only" : "flex items-center gap-2 border-b px-3 in-data-dialog:px-5"}>
         <Search className="text-faint" />
         <Command.Input
           autoFocus
@@ -79,13 +82,14 @@ export function PickerList({
             onSearch?.(text);
           }}
           placeholder={placeholder}
-          className="h-10 min-w-0 flex-1 outline-none"
+          inputMode={plain ? "none" : undefined}
+          className="h-10 min-w-0 flex-1 outline-none pointer-coarse:text-lg"
         />
       </div>
       <Command.List
         label={label}
         hidden={shown.length === 0}
-        className="max-h-88 scroll-py-1 overflow-y-auto p-1 in-data-dialog:px-3"
+        className="max-h-88 scroll-py-1 overflow-y-auto p-1 in-data-dialog:px-3 in-data-dialog:py-2"
       >
         {[...new Set(shown.map((option) => option.group))].map((group) => (
           <Command.Group
@@ -99,19 +103,21 @@ export function PickerList({
                   key={option.value}
                   value={option.value}
                   onSelect={() => onSelect(option.value)}
-                  className="option"
+                  className="option items-start py-1.5"
                 >
-                  {option.icon}
+                  {option.icon && <span className="mt-0.75">{option.icon}</span>}
                   <div className="min-w-0 flex-1">
-                    <div className="truncate">{option.label}</div>
+                    <div className="flex items-center gap-2">
+                      <span className="flex-1 truncate">{option.label}</span>
+                      {option.detail && <span className="flex shrink-0 text-faint text-xs">{option.detail}</span>}
+                      {option.value === value && (
+                        <Check role="img" aria-hidden={false} aria-label="Current" className="text-accent" />
+                      )}
+                    </div>
                     {option.description && (
                       <div className="wrap-anywhere line-clamp-2 text-faint text-xs">{option.description}</div>
                     )}
                   </div>
-                  {option.detail && <span className="shrink-0 text-faint text-xs">{option.detail}</span>}
-                  {option.value === value && (
-                    <Check role="img" aria-hidden={false} aria-label="Current" className="text-accent" />
-                  )}
                 </Command.Item>
               ))}
           </Command.Group>

@@ -23,7 +23,7 @@ export function Segmented<Value extends string>({ label, value, onChange, option
         <ToggleGroup.Item
           key={option.value}
           value={option.value}
-          className="flex h-6 items-center gap-1.5 whitespace-nowrap rounded-sm px-2.5 font-medium text-muted text-xs hover:text-fg data-[state=on]:bg-canvas data-[state=on]:text-fg data-[state=on]:shadow-xs"
+          className="flex h-6 items-center gap-1.5 whitespace-nowrap rounded-sm px-2.5 font-medium text-muted text-xs hover:text-fg data-[state=on]:bg-thumb data-[state=on]:text-fg data-[state=on]:shadow-xs"
         >
           {option.label}
         </ToggleGroup.Item>

@@ -25,13 +25,13 @@ export function Tabs<Value extends string>({
       onValueChange={(next) => onChange(next as Value)}
       className={clsx("flex min-h-0 flex-col", className)}
     >
-      <div className="flex h-11 shrink-0 items-center gap-2 border-b px-0.5 sm:px-2">
+      <div className="flex h-11 shrink-0 items-center gap-2 border-b px-1 sm:px-2">
         <Primitive.List aria-label={label} className="flex flex-1 sm:gap-0.5 overflow-x-auto p-1">
           {options.map((option) => (
             <Primitive.Trigger
               key={option.value}
               value={option.value}
-              className="flex h-7 items-center gap-1.5 whitespace-nowrap rounded-md px-1.5 sm:px-2.5 font-medium text-muted hover:text-fg aria-selected:bg-hover aria-selected:text-fg"
+              className="flex h-7 items-center gap-1.5 whitespace-nowrap rounded-md px-2 sm:px-2.5 font-medium text-muted hover:text-fg aria-selected:bg-hover aria-selected:text-fg"
             >
               {option.label}
             </Primitive.Trigger>

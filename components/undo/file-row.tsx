@@ -40,7 +40,7 @@ export function FileRow({
         <label className="flex min-w-0 flex-1 items-start gap-2.5">
           <input
             type="checkbox"
-            className="mt-1 size-3.5 shrink-0 accent-accent-solid"
+            className="mt-1.25"
             checked={included}
             disabled={lost}
             onChange={(event) => onInclude(event.target.checked)}
@@ -48,7 +48,7 @@ export function FileRow({
           <span className="min-w-0 flex-1">
             <span className="wrap-anywhere block font-mono text-xs leading-6">{path}</span>
             {conflict && <span className="block text-warn text-xs">It {conflict}.</span>}
-            {!conflict && during && (
+            {during && (
               <span className="block truncate text-muted text-xs">
                 Changed while <code className="font-mono">{during}</code> ran
               </span>

@@ -47,6 +47,8 @@ function TravelDialog({ kind, args, onClose }: ViewProps & { kind: keyof typeof 
   const conflicts = files.filter(({ conflict }) => conflict);
   const overwriting = conflicts.filter(isIncluded).length;
   const included = files.filter(isIncluded).length;
+  const restorable = files.filter(({ lost }) => !lost).length;
+  const pickAll = (include: boolean) => setPicked(Object.fromEntries(files.map(({ path }) => [path, include])));
 
   const confirm = useAction(async () => {
     const keep = files.filter((file) => !isIncluded(file)).map(({ path }) => path);
@@ -99,9 +101,9 @@ function TravelDialog({ kind, args, onClose }: ViewProps & { kind: keyof typeof 
         {conflicts.length > 0 && (
           <Callout
             tone="warn"
-            title={`${plural(conflicts.length, "file")} will stay as ${conflicts.length === 1 ? "it is" : "they are"} unless you choose otherwise`}
+            title={`${plural(conflicts.length, "file")} will be left alone, unless you tick ${conflicts.length === 1 ? "it" : "them"}`}
           >
-            Tick one to replace it anyway. Xal keeps a rescue copy first.
+            Xal saves a rescue copy before it replaces such a file.
           </Callout>
         )}
         {plan?.gaps.map((gap) => (
@@ -128,12 +130,14 @@ function TravelDialog({ kind, args, onClose }: ViewProps & { kind: keyof typeof 
           </ul>
         )}
         {files.length > 1 && (
-          <Button
-            size="sm"
-            onClick={() => setPicked(included > 0 ? Object.fromEntries(files.map(({ path }) => [path, false])) : {})}
-          >
-            {included > 0 ? "Leave all files as they are" : "Include the files"}
-          </Button>
+          <div className="flex flex-wrap gap-2">
+            <Button size="sm" disabled={included === restorable} onClick={() => pickAll(true)}>
+              Include all {plural(restorable, "file")}
+            </Button>
+            <Button size="sm" disabled={included === 0} onClick={() => pickAll(false)}>
+              Leave all as they are
+            </Button>
+          </div>
         )}
         {plan && files.length === 0 && <p className="text-muted">No file will change.</p>}
         {(error || confirm.error) && <Callout tone="danger">{confirm.error ?? error?.message}</Callout>}
