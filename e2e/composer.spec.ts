@@ -37,7 +37,7 @@ test("the command palette, by keyboard alone", async ({ page, open }) => {
   await expect(selected).toContainText("/resume");
   await expectAccessible(page);
   await keys.type("rlse");
-  await expect(selected).toHaveText("/release <version> [channel]Ship it: nowproject");
+  await expect(selected).toHaveText("/releaseShip it: now<version> [channel]project");
   await keys.press("Enter");
   await expect(composer(page)).toHaveValue("/release ");
   await keys.type('2.0 "early access"\n');

@@ -17,6 +17,7 @@ export function createMatcher<Item extends Named>(items: readonly Item[]): (quer
   function search(query: string): Item[] {
     if (query === "") return [...items];
     const byName = fuzzysort.go(query, names, { limit: MAX_MATCHES, threshold: 0 }).map(({ obj }) => obj);
+    if (byName.length === MAX_MATCHES) return byName;
     const word = ` ${query.toLowerCase()}`;
     const byDescription =
       query.length < MIN_DESCRIPTION_QUERY ? [] : items.filter((_, index) => descriptions[index]?.includes(word));

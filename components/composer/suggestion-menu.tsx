@@ -1,5 +1,5 @@
 import { File, Folder } from "lucide-react";
-import { useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import { memo, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Kbd } from "@/components/ui/kbd";
 import { matchedIndexes } from "./matching";
@@ -17,7 +17,8 @@ export function optionId(index: number): string {
 }
 
 export interface SuggestionMenuProps {
-  trigger: Trigger;
+  kind: Trigger["kind"];
+  query: string;
   items: Suggestion[];
   selected: number;
   note?: string;
@@ -26,7 +27,7 @@ export interface SuggestionMenuProps {
 }
 
 /** The focus stays in the text box, which names the selected row to assistive technology. */
-export function SuggestionMenu({ trigger, items, selected, note, onSelect, onAccept }: SuggestionMenuProps) {
+export function SuggestionMenu({ kind, query, items, selected, note, onSelect, onAccept }: SuggestionMenuProps) {
   const list = useRef<HTMLDivElement>(null);
   const [scrollTop, setScrollTop] = useState(0);
   const first = Math.max(0, Math.min(Math.floor(scrollTop / ROW_HEIGHT), items.length - ROWS));
@@ -40,15 +41,15 @@ export function SuggestionMenu({ trigger, items, selected, note, onSelect, onAcc
     setScrollTop(list.current.scrollTop);
   });
   // A new query starts at the top again.
-  useLayoutEffect(() => reveal(selected * ROW_HEIGHT), [selected, trigger.query]);
+  useLayoutEffect(() => reveal(selected * ROW_HEIGHT), [selected, query]);
 
   return (
-    <div className="floating absolute inset-x-0 bottom-full mb-1.5 overflow-hidden">
+    <div className="floating animate-none! absolute inset-x-0 bottom-full mb-1.5 overflow-hidden">
       <div
         ref={list}
         id={MENU_ID}
         role="listbox"
-        aria-label={LABELS[trigger.kind]}
+        aria-label={LABELS[kind]}
         hidden={items.length === 0}
         tabIndex={0}
         onMouseDown={(event) => event.preventDefault()}
@@ -75,11 +76,7 @@ export function SuggestionMenu({ trigger, items, selected, note, onSelect, onAcc
                 style={{ height: ROW_HEIGHT }}
                 className="option min-h-0!"
               >
-                {trigger.kind === "file" ? (
-                  <PathRow path={item.name} query={trigger.query} />
-                ) : (
-                  <NamedRow item={item} query={trigger.query} />
-                )}
+                {kind === "file" ? <PathRow path={item.name} query={query} /> : <NamedRow item={item} query={query} />}
               </div>
             );
           })}
@@ -90,20 +87,24 @@ export function SuggestionMenu({ trigger, items, selected, note, onSelect, onAcc
           {note}
         </p>
       )}
-      {items.length > 0 && (
-        <p aria-hidden className="flex items-center gap-1.5 border-t px-3 py-1.5 text-faint text-xs max-sm:hidden">
-          <Kbd>Tab</Kbd> complete
-          {trigger.kind === "command" && (
-            <>
-              <Kbd className="ml-2">Enter</Kbd> run
-            </>
-          )}
-          <Kbd className="ml-2">Esc</Kbd> close
-        </p>
-      )}
+      {items.length > 0 && <KeyHints runs={kind === "command"} />}
     </div>
   );
 }
+
+const KeyHints = memo(function KeyHints({ runs }: { runs: boolean }) {
+  return (
+    <p aria-hidden className="flex items-center gap-1.5 border-t px-3 py-1.5 text-faint text-xs max-sm:hidden">
+      <Kbd>Tab</Kbd> complete
+      {runs && (
+        <>
+          <Kbd className="ml-2">Enter</Kbd> run
+        </>
+      )}
+      <Kbd className="ml-2">Esc</Kbd> close
+    </p>
+  );
+});
 
 function NamedRow({
   item: { name, insert, argumentHint, description, origin },
@@ -125,7 +126,7 @@ function NamedRow({
   );
 }
 
-function PathRow({ path, query }: { path: string; query: string }) {
+const PathRow = memo(function PathRow({ path, query }: { path: string; query: string }) {
   const Icon = path.endsWith("/") ? Folder : File;
   const cut = path.lastIndexOf("/", path.length - 2) + 1;
   return (
@@ -137,7 +138,7 @@ function PathRow({ path, query }: { path: string; query: string }) {
       <span className="min-w-0 flex-1 truncate text-faint">{path.slice(0, Math.max(0, cut - 1))}</span>
     </>
   );
-}
+});
 
 function Matched({ text, query }: { text: string; query: string }) {
   const matched = new Set(matchedIndexes(query, text));
@@ -145,7 +146,7 @@ function Matched({ text, query }: { text: string; query: string }) {
     .split("")
     .flatMap((_, index) => (index === 0 || matched.has(index) !== matched.has(index - 1) ? [index] : []));
   return starts.map((start, run) => (
-    <span key={start} className={matched.has(start) ? "text-accent" : undefined}>
+    <span key={run} className={matched.has(start) ? "text-accent" : undefined}>
       {text.slice(start, starts[run + 1])}
     </span>
   ));

@@ -36,7 +36,7 @@ export function useCompletion({ workspaceId, box, text, caret, isSkill, onSubmit
       ? !typed.dismissed
       : word?.kind === "skill" && word.query !== "" && !isSkill(text.slice(word.start, word.end));
   const trigger = wanted ? word : undefined;
-  const { items, loading, note } = useSuggestions(workspaceId, trigger);
+  const { items, query, loading, note } = useSuggestions(workspaceId, trigger);
   const wordKey = `${trigger?.start}:${trigger?.query}`;
   const selected = Math.max(0, choice?.word === wordKey ? items.findIndex(({ name }) => name === choice.name) : 0);
   const select = (index: number) => index !== selected && setChoice({ word: wordKey, name: items[index]?.name });
@@ -83,7 +83,7 @@ export function useCompletion({ workspaceId, box, text, caret, isSkill, onSubmit
   return {
     menu:
       trigger && (items.length > 0 || note)
-        ? { trigger, items, selected, note, onSelect: select, onAccept: (item) => accept(item, true) }
+        ? { kind: trigger.kind, query, items, selected, note, onSelect: select, onAccept: (item) => accept(item, true) }
         : undefined,
     onTyped(next, at) {
       const start = findTrigger(next, at)?.start;

@@ -8,6 +8,8 @@ interface FileSearch extends FileMatches {
   /** The paths still belong to an earlier query, or may be about to change. */
   loading: boolean;
   error?: string;
+  /** What the paths were found for. */
+  query: string;
 }
 
 const NOTHING = { paths: [], partial: false };
@@ -15,9 +17,10 @@ const NOTHING = { paths: [], partial: false };
 /** Searches while `query` is defined. Each time that starts, the server lists the files anew. */
 export function useFileSearch(workspaceId: string, query: string | undefined): FileSearch {
   const api = useApi();
-  const open = query !== undefined;
+
   const [listed, setListed] = useState(false);
   const [answer, setAnswer] = useState<FileMatches & { query: string; listed: boolean; error?: string }>();
+  const open = query !== undefined;
 
   useEffect(() => {
     if (!open) return;
@@ -44,6 +47,6 @@ export function useFileSearch(workspaceId: string, query: string | undefined): F
     };
   }, [api, workspaceId, query, listed]);
 
-  if (!answer) return { ...NOTHING, loading: true };
+  if (!answer) return { ...NOTHING, query: "", loading: true };
   return { ...answer, loading: answer.query !== query || (answer.paths.length === 0 && !answer.listed) };
 }

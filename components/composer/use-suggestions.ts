@@ -16,6 +16,8 @@ export interface Suggestion {
 
 interface Suggestions {
   items: Suggestion[];
+  /** What the items were found for. */
+  query: string;
   /** A better list is on its way. */
   loading: boolean;
   note?: string;
@@ -58,21 +60,22 @@ export function useSuggestions(workspaceId: string, trigger: Trigger | undefined
 
   switch (kind) {
     case undefined:
-      return { items: [], loading: false };
+      return { items: [], query, loading: false };
     case "command": {
       const items = matchCommands(query);
-      return { items, loading: commandsLoading && items[0]?.name !== query };
+      return { items, query, loading: commandsLoading && items[0]?.name !== query };
     }
     case "skill": {
       const found = matchSkills(query);
       const items = PRICE_OR_VARIABLE.test(query) ? found.filter(({ name }) => name.startsWith(query)) : found;
       const none = query === "" && skills?.entries.length === 0;
       const note = none ? "No skills yet. A skill is a folder with a SKILL.md, in .agents/skills." : undefined;
-      return { items, loading: skillsLoading && items.length === 0, note };
+      return { items, query, loading: skillsLoading && items.length === 0, note };
     }
     case "file":
       return {
         items: files.paths.map((path) => ({ name: path, insert: fileReference(path) })),
+        query: files.query,
         loading: files.loading,
         note: describeSearch(files),
       };

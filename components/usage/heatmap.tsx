@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { type KeyboardEvent, useState } from "react";
+import { type KeyboardEvent, type SyntheticEvent, useMemo, useState } from "react";
 import { plural } from "@/lib/plural";
 import type { Metric } from "@/lib/protocol/usage";
 import { heatScale, type Week } from "@/lib/usage/chart";
@@ -51,11 +51,12 @@ interface HeatmapProps {
   onSelect(date: string | undefined): void;
 }
 
+const dateAt = ({ target }: SyntheticEvent) => (target instanceof HTMLButtonElement ? target.value : undefined);
+
 export function Heatmap({ weeks, metric, width, selected, onSelect }: HeatmapProps) {
   const [pointed, setPointed] = useState<string>();
   const [visited, setVisited] = useState<string>();
-  const days = weeks.flatMap((week) => week.days);
-  const levelOf = heatScale(weeks, metric);
+  const days = useMemo(() => weeks.flatMap((week) => week.days), [weeks]);
   const pitch = Math.floor((width - GUTTER) / weeks.length);
   const gap = pitch > 14 ? 3 : 2;
   const exactPitch = (width - GUTTER + gap) / weeks.length;
@@ -69,17 +70,37 @@ export function Heatmap({ weeks, metric, width, selected, onSelect }: HeatmapPro
   const tipDay = days[tipIndex];
   const tipPlace = placeOf(tipIndex);
 
-  function move(event: KeyboardEvent<HTMLElement>, index: number): void {
+  const cells = useMemo(() => {
+    const levelOf = heatScale(weeks, metric);
+    return days.map((day) => (
+      <button
+        key={day.date}
+        type="button"
+        value={day.date}
+        tabIndex={day === stop ? 0 : -1}
+        aria-label={`${formatDay(day.date)}: ${plural(day[metric], `${metric} token`)}, ${plural(day.requests, "request")}`}
+        aria-pressed={day.date === selected}
+        className={SHADES[levelOf(day)]}
+      />
+    ));
+  }, [weeks, days, metric, stop, selected]);
+
+  function move(event: KeyboardEvent<HTMLElement>): void {
     const step = STEPS[event.key];
     if (!step || event.altKey || event.metaKey) return;
     event.preventDefault();
-    const cells = event.currentTarget.parentElement?.querySelectorAll("button");
-    cells?.[Math.max(0, Math.min(days.length - 1, index + step))]?.focus();
+    const index = days.findIndex(({ date }) => date === dateAt(event)) + step;
+    event.currentTarget.querySelectorAll("button")[Math.max(0, Math.min(days.length - 1, index))]?.focus();
   }
 
-  function onFocus(date: string): void {
-    setVisited(date);
-    setPointed(date);
+  function onFocus(event: SyntheticEvent): void {
+    setVisited(dateAt(event));
+    setPointed(dateAt(event));
+  }
+
+  function onClick(event: SyntheticEvent): void {
+    const date = dateAt(event);
+    if (date) onSelect(date === selected ? undefined : date);
   }
 
   return (
@@ -87,6 +108,13 @@ export function Heatmap({ weeks, metric, width, selected, onSelect }: HeatmapPro
       data-days
       aria-label="Days"
       className="relative h-full text-[11px] text-faint"
+      onClick={onClick}
+      // A click leaves the focus where it is, so that Left and Right go on switching views.
+      onMouseDown={(event) => event.preventDefault()}
+      onKeyDown={move}
+      onFocus={onFocus}
+      onBlur={(event) => dateAt(event) === pointed && setPointed(undefined)}
+      onPointerOver={(event) => setPointed(dateAt(event) ?? pointed)}
       onPointerLeave={() => setPointed(undefined)}
     >
       <div aria-hidden>
@@ -115,27 +143,16 @@ export function Heatmap({ weeks, metric, width, selected, onSelect }: HeatmapPro
             ),
         )}
       </div>
-      {days.map((day, index) => (
-        <button
-          key={day.date}
-          type="button"
-          tabIndex={day === stop ? 0 : -1}
-          aria-label={`${formatDay(day.date)}: ${plural(day[metric], `${metric} token`)}, ${plural(day.requests, "request")}`}
-          aria-pressed={day.date === selected}
-          className={clsx(
-            "absolute cursor-pointer rounded-[22%] ring-offset-canvas hover:ring-1 hover:ring-fg/50 focus-visible:z-10 aria-pressed:z-10 aria-pressed:ring-2 aria-pressed:ring-fg aria-pressed:ring-offset-1",
-            SHADES[levelOf(day)],
-          )}
-          style={{ ...placeOf(index), width: pitch - gap, height: pitch - gap }}
-          onClick={() => onSelect(day.date === selected ? undefined : day.date)}
-          // A click leaves the focus where it is, so that Left and Right go on switching views.
-          onMouseDown={(event) => event.preventDefault()}
-          onKeyDown={(event) => move(event, index)}
-          onPointerEnter={() => setPointed(day.date)}
-          onFocus={() => onFocus(day.date)}
-          onBlur={() => setPointed((date) => (date === day.date ? undefined : date))}
-        />
-      ))}
+      <div
+        className="heatmap grid grid-flow-col justify-between"
+        style={{
+          padding: `${MONTHS_HEIGHT}px 0 0 ${GUTTER}px`,
+          gridTemplate: `repeat(7, ${pitch - gap}px) / repeat(${weeks.length}, ${pitch - gap}px)`,
+          rowGap: gap,
+        }}
+      >
+        {cells}
+      </div>
       {tipDay && (
         <div
           className="pointer-events-none absolute z-20 -translate-y-full text-fg"
