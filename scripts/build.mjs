@@ -11,16 +11,14 @@ import { bundles, copyMigrations } from "./bundle.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
+const PRICES = "node_modules/@pydantic/genai-prices/package.json";
+const TOOLING = ["package-lock.json", "scripts/build.mjs"];
+
 function digest(folders, files) {
   const hash = createHash("sha256");
   const found = folders.flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }));
   const sources = found.filter((entry) => entry.isFile() && !/\.test\.tsx?$/.test(entry.name));
-  const paths = [
-    ...sources.map((entry) => join(entry.parentPath, entry.name)),
-    ...files,
-    "package-lock.json",
-    "scripts/build.mjs",
-  ];
+  const paths = [...sources.map((entry) => join(entry.parentPath, entry.name)), ...files];
   for (const path of paths.filter(existsSync).sort()) hash.update(path).update(readFileSync(path));
   return hash.digest("hex").slice(0, 16);
 }
@@ -31,12 +29,18 @@ async function unlessBuilt(marker, id, work) {
   writeFileSync(marker, id);
 }
 
-const pagesId = digest(["app", "components", "lib"].filter(existsSync), ["next.config.ts", "postcss.config.mjs"]);
-const buildId = digest(["server", "lib"], ["package.json", "scripts/bundle.mjs"]) + pagesId;
+const pagesId = digest(["app", "components", "lib"].filter(existsSync), [
+  "next.config.ts",
+  "postcss.config.mjs",
+  ...TOOLING,
+]);
+const buildId = digest(["server", "lib"], ["package.json", "scripts/bundle.mjs", ...TOOLING]) + pagesId;
+// All that decides what the usage cache holds.
+const usageId = digest(["server/usage"], ["lib/tokens.ts", "lib/usage/calendar.ts", "lib/usage/providers.ts", PRICES]);
 
 await unlessBuilt("dist/sources", buildId, async () => {
   rmSync("dist", { recursive: true, force: true });
-  await build(bundles({ outdir: "dist", buildId }));
+  await build(bundles({ outdir: "dist", buildId, usageId }));
   copyMigrations("dist");
 });
 

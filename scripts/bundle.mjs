@@ -26,7 +26,7 @@ const sqliteAddon = {
 const keepNames = { function: true, class: true };
 
 /** Options for rolldown, one for each bundle. */
-export function bundles({ outdir, buildId }) {
+export function bundles({ outdir, buildId, usageId = buildId }) {
   const manifest = JSON.parse(readFileSync("package.json", "utf8"));
   const bundle = (input, output) => ({
     input,
@@ -35,7 +35,11 @@ export function bundles({ outdir, buildId }) {
     resolve: { mainFields: ["module", "main"] },
     transform: {
       target: "node20",
-      define: { XAL_BUILD: JSON.stringify(buildId), XAL_VERSION: JSON.stringify(manifest.version) },
+      define: {
+        XAL_BUILD: JSON.stringify(buildId),
+        XAL_USAGE_BUILD: JSON.stringify(usageId),
+        XAL_VERSION: JSON.stringify(manifest.version),
+      },
     },
     plugins: [englishOnly, sqliteAddon],
     output: {

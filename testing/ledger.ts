@@ -53,7 +53,6 @@ const MODELS = [
   { provider: "openai-compatible", model: "qwen3-coder", weight: 3 },
 ].flatMap(({ weight, ...model }) => Array.from({ length: weight }, () => model));
 
-const RECORDS_PER_FILE = 1000;
 const RECORDS_PER_SESSION = 40;
 
 /**
@@ -62,7 +61,7 @@ const RECORDS_PER_SESSION = 40;
  */
 export function writeYearOfUsage(
   home: string,
-  { records, now = Date.now() }: { records: number; now?: number },
+  { records, perFile = 1000, now = Date.now() }: { records: number; perFile?: number; now?: number },
 ): number {
   let state = 20_260_822;
   const random = (): number => {
@@ -106,7 +105,7 @@ export function writeYearOfUsage(
         usage,
       });
       total += usage.totalInputTokens + usage.outputTokens;
-      if (++written % RECORDS_PER_FILE === 0 || written === records) {
+      if (++written % perFile === 0 || written === records) {
         appendToLedger(home, `year-${String(written).padStart(8, "0")}.jsonl`, batch);
         batch = [];
       }

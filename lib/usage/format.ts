@@ -3,6 +3,8 @@ import type { Detail, UsageReport } from "../protocol/usage";
 import { dayOf, mondayOf, YEAR_WEEKS } from "./calendar";
 
 const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const CENTS = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
 export const WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 
 export const monthName = (date: string): string => MONTHS[Number(date.slice(5, 7)) - 1] ?? "";
@@ -14,7 +16,7 @@ export const formatDate = (date: string): string => `${monthName(date)} ${Number
 export const formatDay = (date: string): string =>
   `${WEEKDAYS[dayOf(date) - mondayOf(dayOf(date))]}, ${formatDate(date)}`;
 
-export const formatCount = (count: number): string => count.toLocaleString("en");
+export const formatCount = (count: number): string => WHOLE.format(count);
 
 export const formatShare = (share: number | null): string => (share === null ? "–" : `${(share * 100).toFixed(1)}%`);
 
@@ -22,9 +24,7 @@ export function formatDollars(amount: number): string {
   const size = Math.abs(amount);
   const sign = amount < 0 ? "-" : "";
   if (size > 0 && size < 0.005) return `${sign}<$0.01`;
-  const digits = size >= 10_000 ? 0 : 2;
-  const number = size.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
-  return `${sign}$${number}`;
+  return `${sign}$${(size >= 10_000 ? WHOLE : CENTS).format(size)}`;
 }
 
 /** A sum that leaves requests out ends in a plus, and one that has nothing to add up says why. */

@@ -1,4 +1,6 @@
 import { execFileSync } from "node:child_process";
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "@playwright/test";
 import { launchOptions } from "../../testing/browser.mjs";
@@ -8,6 +10,8 @@ import { measureCcusage } from "./lib/ccusage";
 import { type BenchOptions, median, timed } from "./lib/figures";
 
 const RECORDS = 1_000_000;
+/** Each launch leaves a file, so a year of scripted runs is many small ones. */
+const SMALL_FILES = 30_000;
 const ZONES = ["UTC", "America/New_York", "Asia/Kathmandu", "Australia/Lord_Howe", "Europe/Berlin"];
 
 /** Over one run in each zone. */
@@ -84,29 +88,52 @@ async function inBrowser(box: Sandbox): Promise<Record<string, number>> {
   }
 }
 
-export async function measure({ peers, runs }: BenchOptions): Promise<Record<string, number>> {
+const later = (box: Sandbox, ...args: string[]): Promise<number> =>
+  overZones((zone) => timed(() => usage(box, args, zone)));
+
+async function afterChanges(box: Sandbox, label: string): Promise<Record<string, number>> {
+  const files = readdirSync(join(box.home, "usage"));
+  return {
+    [`${label} after a new record, ms`]: await overZones((zone) => {
+      appendToLedger(box.home, "live.jsonl", [{}]);
+      return timed(() => usage(box, [], zone));
+    }),
+    [`${label}, first on a restarted server, ms`]: await overZones(async (zone) => {
+      await box.xal(["stop"]);
+      await box.server();
+      return timed(() => usage(box, [], zone));
+    }),
+    [`${label} after a file is deleted, ms`]: await overZones((zone) => {
+      rmSync(join(box.home, "usage", files.shift() ?? ""));
+      return timed(() => usage(box, [], zone));
+    }),
+  };
+}
+
+async function inSandbox(work: (box: Sandbox) => Promise<Record<string, number>>): Promise<Record<string, number>> {
   const box = await createSandbox({ connected: false, trusted: false });
-  const later = (...args: string[]): Promise<number> => overZones((zone) => timed(() => usage(box, args, zone)));
-  try {
+  return work(box).finally(box.close);
+}
+
+export async function measure({ peers, runs }: BenchOptions): Promise<Record<string, number>> {
+  const large = await inSandbox(async (box) => {
     const total = writeYearOfUsage(box.home, { records: RECORDS });
     return {
       ...(peers && (await measureCcusage(box, { peers, runs, total }))),
       ...(await firstReading(box, total)),
-      "xal usage, ms": await later(),
-      "xal usage weekly openai, ms": await later("weekly", "openai"),
-      "xal usage --json, ms": await later("--json"),
-      "xal usage after a new record, ms": await overZones((zone) => {
-        appendToLedger(box.home, "live.jsonl", [{}]);
-        return timed(() => usage(box, [], zone));
-      }),
-      "xal usage, first on a restarted server, ms": await overZones(async (zone) => {
-        await box.xal(["stop"]);
-        await box.server();
-        return timed(() => usage(box, [], zone));
-      }),
+      "xal usage, ms": await later(box),
+      "xal usage weekly openai, ms": await later(box, "weekly", "openai"),
+      "xal usage --json, ms": await later(box, "--json"),
+      ...(await afterChanges(box, "xal usage")),
       ...(await inBrowser(box)),
     };
-  } finally {
-    await box.close();
-  }
+  });
+  const small = await inSandbox(async (box) => {
+    writeYearOfUsage(box.home, { records: SMALL_FILES * 5, perFile: 5 });
+    return {
+      "30,000 files: first reading, ms": await timed(() => usage(box, [])),
+      ...(await afterChanges(box, "30,000 files: xal usage")),
+    };
+  });
+  return { ...large, ...small };
 }

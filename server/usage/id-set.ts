@@ -1,11 +1,17 @@
-/** 64-bit hashes of record ids in an open-addressed table: 16 MB for a million, a sixth of what a `Set` takes. */
+/** 64-bit hashes of record ids in an open-addressed table: 18 MB for a million, a fifth of what a `Set` takes. */
 export interface IdSet {
   /** Pairs of high and low halves. A pair of zeros is a free slot. */
   slots: Int32Array;
+  /** For each pair, the segment in which its record was counted. */
+  owners: Uint8Array;
   size: number;
 }
 
-export const emptyIdSet = (): IdSet => ({ slots: new Int32Array(256), size: 0 });
+export const emptyIdSet = (room = 128): IdSet => ({
+  slots: new Int32Array(room * 2),
+  owners: new Uint8Array(room),
+  size: 0,
+});
 
 function mix(value: number): number {
   const once = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
@@ -32,29 +38,37 @@ export function numberOf(text: string): number {
   return (high >>> 11) * 2 ** 32 + (low >>> 0);
 }
 
-function insert(slots: Int32Array, high: number, low: number): boolean {
+function insert(set: IdSet, high: number, low: number, owner: number): number | undefined {
+  const { slots, owners } = set;
   const mask = slots.length - 1;
   for (let at = (high << 1) & mask; ; at = (at + 2) & mask) {
     if (slots[at + 1] === 0) {
       slots[at] = high;
       slots[at + 1] = low;
-      return true;
+      owners[at >> 1] = owner;
+      set.size++;
+      return undefined;
     }
-    if (slots[at] === high && slots[at + 1] === low) return false;
+    if (slots[at] === high && slots[at + 1] === low) return owners[at >> 1];
   }
 }
 
-/** False if the id was there already. */
-export function addId(set: IdSet, id: string): boolean {
-  if (set.size > set.slots.length * 0.35) {
-    const old = set.slots;
-    set.slots = new Int32Array(old.length * 2);
-    for (let at = 0; at < old.length; at += 2) {
-      if (old[at + 1] !== 0) insert(set.slots, old[at] as number, old[at + 1] as number);
-    }
+function rebuild(set: IdSet, room: number, dropped?: ReadonlySet<number>): void {
+  const { slots, owners } = set;
+  Object.assign(set, emptyIdSet(room));
+  for (let at = 0; at < slots.length; at += 2) {
+    const owner = owners[at >> 1] as number;
+    if (slots[at + 1] !== 0 && !dropped?.has(owner)) insert(set, slots[at] as number, slots[at + 1] as number, owner);
   }
+}
+
+/** If the id was there already, adds nothing and returns its owner. */
+export function addId(set: IdSet, id: string, owner: number): number | undefined {
+  if (set.size > set.owners.length * 0.7) rebuild(set, set.owners.length * 2);
   const { high, low } = hash(id);
-  const added = insert(set.slots, high, low);
-  if (added) set.size++;
-  return added;
+  return insert(set, high, low, owner);
+}
+
+export function dropIds(set: IdSet, owners: ReadonlySet<number>): void {
+  rebuild(set, set.owners.length, owners);
 }

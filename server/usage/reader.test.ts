@@ -1,10 +1,12 @@
 import {
   copyFileSync,
   existsSync,
+  linkSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
+  renameSync,
   rmSync,
   statSync,
   symlinkSync,
@@ -14,6 +16,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { calendarIn } from "../../lib/usage/calendar";
 import { appendToLedger, ledgerLine, writeYearOfUsage } from "../../testing/ledger";
 import { createReader } from "./reader";
 import { buildReport } from "./report";
@@ -24,14 +27,15 @@ const NOW = Date.parse("2026-08-22T12:34:56.789Z");
 
 function setUp(now = NOW) {
   const home = mkdtempSync(join(tmpdir(), "xal-usage-"));
-  const open = (build = "test") => createReader({ home, build, clock: () => ledger.now });
+  const open = (build = "test") => createReader({ home, build, clock: () => ledger.now, segmentBytes: 3000 });
   const ledger = {
     home,
     now,
     path: (name) => join(home, "usage", name),
     append: (name, content) => appendToLedger(home, name, content),
-    report: (query) => reader.read((reading) => buildReport(reading, { timeZone: "UTC", ...query })),
-    progress: () => reader.progress(),
+    report: ({ timeZone = "UTC", ...query } = {}) =>
+      reader.read((reading) => buildReport(reading, { timeZone, calendar: calendarIn(timeZone), ...query })),
+    bytesToRead: () => reader.read(() => reader.progress().total),
     async restart(build) {
       await reader.close();
       reader = open(build);
@@ -309,25 +313,50 @@ describe("files", () => {
   });
 });
 
+test("changes are seen in subfolders, through links, and when a folder is replaced", async () => {
+  const ledger = setUp();
+  const requests = async () => (await ledger.report()).lifetime.requests;
+  for (const name of ["a.jsonl", "laptop/b.jsonl", "../soft.jsonl", "../hard.jsonl"]) ledger.append(name, [{}]);
+  symlinkSync("../soft.jsonl", ledger.path("soft.jsonl"));
+  linkSync(ledger.path("../hard.jsonl"), ledger.path("hard.jsonl"));
+  expect(await requests()).toBe(4);
+  for (const name of ["laptop/b.jsonl", "desk/old/c.jsonl", "../soft.jsonl", "../hard.jsonl"])
+    ledger.append(name, [{}]);
+  expect(await requests()).toBe(8);
+  ledger.append("desk/old/c.jsonl", [{}]);
+  expect(await requests()).toBe(9);
+  renameSync(ledger.path("desk"), ledger.path("../desk"));
+  expect(await requests()).toBe(7);
+  rmSync(ledger.path(""), { recursive: true });
+  ledger.append("new.jsonl", [{}]);
+  expect(await requests()).toBe(1);
+  ledger.append("new.jsonl", [{}]);
+  expect(await requests()).toBe(2);
+});
+
 describe("the cache", () => {
+  test("a deleted file costs a reading of its neighbours only", async () => {
+    const ledger = setUp();
+    for (let file = 10; file < 70; file++) ledger.append(`${file}.jsonl`, [{}, {}]);
+    await ledger.report();
+    await ledger.restart();
+    rmSync(ledger.path("40.jsonl"));
+    const bytes = await ledger.bytesToRead();
+    expect(bytes).toBeGreaterThan(0);
+    expect(bytes).toBeLessThan(4000);
+    expect((await ledger.report()).lifetime.requests).toBe(118);
+  });
+
   test("spares a restarted server the reading, and is private, checked and disposable", async () => {
     const ledger = setUp();
     const total = writeYearOfUsage(ledger.home, { records: 3000, now: NOW });
     const cache = join(ledger.home, "cache", "usage.bin");
     const bytesRead = async (build) => {
       await ledger.restart(build);
-      let most = 0;
-      let reading = true;
-      const report = ledger.report().finally(() => {
-        reading = false;
-      });
-      while (reading) {
-        most = Math.max(most, ledger.progress().done);
-        await new Promise(setImmediate);
-      }
-      expect((await report).lifetime).toMatchObject({ total, requests: 3000 });
+      const bytes = await ledger.bytesToRead();
+      expect((await ledger.report()).lifetime).toMatchObject({ total, requests: 3000 });
       await ledger.restart(build);
-      return most;
+      return bytes;
     };
     expect(await bytesRead()).toBeGreaterThan(1_000_000);
     expect(statSync(cache).mode & 0o777).toBe(0o600);

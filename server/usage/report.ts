@@ -1,16 +1,17 @@
 import { XalError } from "../../lib/errors";
 import type { Breakdown, DayFigures, Detail, ExportRow, Figures, Metric, UsageReport } from "../../lib/protocol/usage";
-import { calendarIn, type Day, dateOf, dayOf } from "../../lib/usage/calendar";
+import { type Calendar, type Day, dateOf, dayOf } from "../../lib/usage/calendar";
 import { filtersFor, isSubscription, KNOWN_FILTERS, providersOf } from "../../lib/usage/providers";
 import { numberOf } from "./id-set";
 import type { Reading } from "./reader";
-import { addSums, COLUMN, noSums, STRIDE, type Sums, type SumTable, sumBetween } from "./sums";
-import { ROLLING_WEEK_MS, type Series, type Tally } from "./tally";
+import { addBetween, addSums, COLUMN, noSums, STRIDE, type Sums, type SumTable } from "./sums";
+import { ROLLING_WEEK_MS, type Series, seriesOf, type Tally } from "./tally";
 
 const NAMED_FILES = 3;
 
 export interface Query {
   timeZone: string;
+  calendar: Calendar;
   provider?: string;
   /** A session's fingerprint. */
   session?: string;
@@ -19,10 +20,10 @@ export interface Query {
 }
 
 const recordedProviders = (tally: Tally): string[] =>
-  [...new Set([...tally.series.values()].map((series) => series.provider))].sort();
+  [...new Set(seriesOf(tally).map((series) => series.provider))].sort();
 
 export function selectSeries(tally: Tally, filter: string | undefined): Series[] {
-  const all = [...tally.series.values()];
+  const all = seriesOf(tally);
   if (!filter) return all;
   const wanted = providersOf(filter);
   const selected = all.filter((series) => wanted.includes(series.provider));
@@ -70,28 +71,41 @@ function detailOf(shares: Share[]): Detail {
   };
 }
 
-/** Oldest first. */
-function sumByDay(selected: Series[], dayAt: (time: number) => Day): [Day, Sums][] {
+function sumByDay({ times: { cells, used } }: Series, dayAt: Calendar): Map<Day, Sums> {
   const byDay = new Map<Day, Sums>();
-  let current = Number.NaN;
-  let sums = noSums();
-  for (const { times } of selected) {
-    for (let at = 0; at < times.used; at += STRIDE) {
-      const day = dayAt(times.cells[at] as number);
-      if (day !== current) {
-        current = day;
-        sums = byDay.get(day) ?? noSums();
-        byDay.set(day, sums);
-      }
-      addSums(sums, times.cells, at + 1);
+  for (let at = 0; at < used; at += STRIDE) {
+    const day = dayAt(cells[at] as number);
+    const sums = byDay.get(day) ?? noSums();
+    byDay.set(day, sums);
+    addSums(sums, cells, at + 1);
+  }
+  return byDay;
+}
+
+/** As `sumByDay`, for the three figures of the chart alone. Every report takes every row through this loop. */
+function figuresByDay(selected: Series[], dayAt: Calendar): Map<Day, Figures> {
+  const byDay = new Map<Day, Figures>();
+  for (const {
+    times: { cells, used },
+  } of selected) {
+    for (let at = 0; at < used; ) {
+      const day = dayAt(cells[at] as number);
+      const figures = byDay.get(day) ?? { total: 0, uncached: 0, requests: 0 };
+      byDay.set(day, figures);
+      do {
+        figures.total += (cells[at + 1 + COLUMN.input] as number) + (cells[at + 1 + COLUMN.output] as number);
+        figures.uncached += cells[at + 1 + COLUMN.uncached] as number;
+        figures.requests += cells[at + 1 + COLUMN.requests] as number;
+        at += STRIDE;
+      } while (at < used && dayAt(cells[at] as number) === day);
     }
   }
-  return [...byDay].sort(([a], [b]) => a - b);
+  return byDay;
 }
 
 function figuresBetween(tables: SumTable[], least: number, most: number): Figures {
   const sums = noSums();
-  for (const table of tables) addSums(sums, sumBetween(table, least, most));
+  for (const table of tables) addBetween(sums, table, least, most);
   return figuresOf(sums);
 }
 
@@ -100,24 +114,23 @@ function sumBy<Field extends "provider" | "model" | "phase">(
   shares: Share[],
   ...fields: Field[]
 ): (Record<Field, string> & Detail)[] {
-  const groups = new Map<string, { names: Record<Field, string>; shares: Share[] }>();
+  const groups = new Map<string, [Share, ...Share[]]>();
   for (const share of shares) {
-    const names = Object.fromEntries(fields.map((field) => [field, share.series[field]])) as Record<Field, string>;
-    const key = JSON.stringify(names);
-    const group = groups.get(key) ?? { names, shares: [] };
-    groups.set(key, group);
-    group.shares.push(share);
+    const key = fields.map((field) => share.series[field]).join("\0");
+    const group = groups.get(key);
+    if (group) group.push(share);
+    else groups.set(key, [share]);
   }
-  const rows = [...groups.values()].map((group) => ({ ...group.names, ...detailOf(group.shares) }));
+  const rows = [...groups.values()].map((group) => {
+    const names = Object.fromEntries(fields.map((field) => [field, group[0].series[field]])) as Record<Field, string>;
+    return { ...names, ...detailOf(group) };
+  });
   return rows.sort((a, b) => b.total - a.total);
 }
 
-function breakdownOf(selected: Series[], dayAt: (time: number) => Day, date: string | undefined): Breakdown {
-  const wanted = date && dayOf(date);
+function breakdownOf(selected: Series[], dayAt: Calendar, date: string | undefined): Breakdown {
   const shares = selected.flatMap((series) => {
-    const sums = date
-      ? sumByDay([series], dayAt).find(([day]) => day === wanted)?.[1]
-      : sumBetween(series.times, Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY);
+    const sums = date ? sumByDay(series, dayAt).get(dayOf(date)) : series.total;
     return sums ? { series, sums } : [];
   });
   return {
@@ -147,38 +160,42 @@ function streakOf(days: DayFigures[], today: Day): UsageReport["streak"] {
 function skippedIn({ tally, unreadable }: Reading): UsageReport["skipped"] {
   const files = [...unreadable];
   let lines = 0;
-  for (const [name, { damaged, tail }] of tally.files) {
+  tally.files.forEach(({ damaged, tail }, name) => {
     const count = damaged + (tail === "torn" ? 1 : 0);
     lines += count;
     if (count > 0) files.push(name);
-  }
+  });
   const named = files.sort().slice(0, NAMED_FILES);
   return { lines, unreadableFiles: unreadable.length, files: named.map((name) => `usage/${name}`) };
 }
 
 /** A row for each day, model and phase, oldest first. */
 export function exportRows({ tally }: Reading, query: Query): ExportRow[] {
-  const dayAt = calendarIn(query.timeZone);
-  const rows = selectSeries(tally, query.provider).flatMap((series) => {
-    const { provider, model, phase } = series;
-    const days = sumByDay([series], dayAt);
-    return days.map(([day, sums]) => ({ date: dateOf(day), provider, model, phase, ...detailOf([{ series, sums }]) }));
-  });
-  return rows.sort((a, b) => (a.date < b.date ? -1 : a.date > b.date ? 1 : 0));
+  const dayAt = query.calendar;
+  const byDay = new Map<Day, Share[]>();
+  for (const series of selectSeries(tally, query.provider)) {
+    for (const [day, sums] of sumByDay(series, dayAt)) byDay.set(day, [...(byDay.get(day) ?? []), { series, sums }]);
+  }
+  return [...byDay]
+    .sort(([a], [b]) => a - b)
+    .flatMap(([day, shares]) =>
+      sumBy(shares, "provider", "model", "phase").map((row) => ({ date: dateOf(day), ...row })),
+    );
 }
 
 export function buildReport(reading: Reading, query: Query): UsageReport {
   const { tally, now } = reading;
-  const dayAt = calendarIn(query.timeZone);
+  const dayAt = query.calendar;
   const today = dayAt(now);
   const selected = selectSeries(tally, query.provider);
-  const byDay = new Map(sumByDay(selected, dayAt));
+  const byDay = figuresByDay(selected, dayAt);
   const lifetime = noSums();
-  for (const sums of byDay.values()) addSums(lifetime, sums);
+  for (const { total } of selected) addSums(lifetime, total);
   const input = columnOf(lifetime, COLUMN.input);
-  const days = [...byDay].map(([day, sums]) => ({ date: dateOf(day), ...figuresOf(sums) }));
+  const days = [...byDay].sort(([a], [b]) => a - b).map(([day, figures]) => ({ date: dateOf(day), ...figures }));
   const peak = (metric: Metric): DayFigures => days.reduce((best, next) => (next[metric] > best[metric] ? next : best));
-  const times = selected.map((series) => series.times);
+  const weekStart = now - ROLLING_WEEK_MS;
+  const times = selected.filter(({ latest }) => latest >= weekStart).map((series) => series.times);
   const sessions = selected.map((series) => series.sessions);
   const session = query.session === undefined ? undefined : numberOf(query.session);
 
@@ -187,9 +204,9 @@ export function buildReport(reading: Reading, query: Query): UsageReport {
     date: dateOf(today),
     provider: query.provider,
     session: session === undefined ? undefined : figuresBetween(sessions, session, session),
-    today: figuresOf(byDay.get(today) ?? noSums()),
-    yesterday: figuresOf(byDay.get(today - 1) ?? noSums()),
-    last7d: figuresBetween(times, now - ROLLING_WEEK_MS, now),
+    today: byDay.get(today) ?? figuresOf(noSums()),
+    yesterday: byDay.get(today - 1) ?? figuresOf(noSums()),
+    last7d: figuresBetween(times, weekStart, now),
     lifetime: figuresOf(lifetime),
     cacheReadShare: input > 0 ? Math.min(1, columnOf(lifetime, COLUMN.cacheRead) / input) : null,
     peakDay: days.length > 0 ? { total: peak("total"), uncached: peak("uncached") } : null,

@@ -1,51 +1,15 @@
-import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { crc32 } from "node:zlib";
-import { codeOf, messageOf, XalError } from "../../lib/errors";
+import { codeOf } from "../../lib/errors";
 import { parseRecord, type UsageRecord } from "./record";
-import { addRecords, type Cursor, type Tally } from "./tally";
+import { addRecords, type Cursor, type LedgerFile, nextSegment, type Tally } from "./tally";
 
 /** About a millisecond of work, after which the server gets its turn. Also the longest line that can be a record. */
 const CHUNK_BYTES = 65_536;
 const SEAL_BYTES = 4096;
 const LINE_FEED = 10;
-
-type LedgerFile = Pick<Cursor, "inode" | "size" | "modified">;
-
-interface Listing {
-  /** By path within the ledger's folder. */
-  files: Map<string, LedgerFile>;
-  unreadable: string[];
-}
-
-export function listLedger(folder: string): Listing {
-  const listing: Listing = { files: new Map(), unreadable: [] };
-  const visit = (prefix: string): void => {
-    for (const entry of readdirSync(join(folder, prefix), { withFileTypes: true })) {
-      const name = prefix + entry.name;
-      // Hidden files are other programs' leavings, such as the `._NAME` that macOS puts beside a copy.
-      if (entry.name.startsWith(".")) continue;
-      try {
-        if (entry.isDirectory()) visit(`${name}/`);
-        else if (/\.jsonl$/i.test(name)) {
-          const stats = statSync(`${folder}/${name}`);
-          if (stats.isFile()) listing.files.set(name, { inode: stats.ino, size: stats.size, modified: stats.mtimeMs });
-        }
-      } catch (error) {
-        if (codeOf(error) !== "ENOENT") listing.unreadable.push(name);
-      }
-    }
-  };
-  try {
-    visit("");
-  } catch (error) {
-    if (codeOf(error) !== "ENOENT") {
-      throw new XalError(`The usage ledger in ${folder} cannot be read: ${messageOf(error)}`, 500, { cause: error });
-    }
-  }
-  return listing;
-}
 
 function sealAt(descriptor: number, offset: number): number {
   const bytes = Buffer.alloc(Math.min(offset, SEAL_BYTES));
@@ -54,13 +18,13 @@ function sealAt(descriptor: number, offset: number): number {
 }
 
 /** Whether all that was counted of a file is still in it. */
-export function isIntact(path: string, cursor: Cursor, file: LedgerFile | undefined): boolean {
+export function isIntact(folder: string, name: string, cursor: Cursor, file: LedgerFile | undefined): boolean {
   if (!file || file.inode !== cursor.inode || file.size < cursor.size) return false;
   if (file.size === cursor.size) return file.modified === cursor.modified;
   if (cursor.tail === "record") return false;
   let descriptor: number | undefined;
   try {
-    descriptor = openSync(path, "r");
+    descriptor = openSync(join(folder, name), "r");
     return sealAt(descriptor, cursor.offset) === cursor.seal;
   } catch {
     return false;
@@ -88,7 +52,7 @@ async function scanFile(
   { folder, name, file }: { folder: string; name: string; file: LedgerFile },
   onBytes: (bytes: number) => void,
 ): Promise<void> {
-  let { offset = 0, damaged = 0 } = tally.files.get(name) ?? {};
+  let { offset = 0, damaged = 0, segment = nextSegment(tally) } = tally.files.get(name) ?? {};
   let tail: Cursor["tail"] = "none";
   let position = offset;
   const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, file.size - offset));
@@ -108,11 +72,12 @@ async function scanFile(
       } else if (insideLongLine || length === CHUNK_BYTES || parseLines(chunk.toString(), records) > 0) tail = "torn";
       else if (records.length > 0) tail = "record";
       position += end || length;
-      await addRecords(tally, records);
+      await addRecords(tally, segment, records);
+      tally.bytesRead += end || length;
       onBytes(end || length);
       await setImmediate();
     }
-    tally.files.set(name, { ...file, offset, damaged, tail, seal: sealAt(descriptor, offset) });
+    tally.files.set(name, { ...file, segment, offset, damaged, tail, seal: sealAt(descriptor, offset) });
   } finally {
     closeSync(descriptor);
   }

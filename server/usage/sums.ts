@@ -49,14 +49,12 @@ export function addToTable(table: SumTable, key: number, source: Float64Array, f
   addSums(table.cells, source, from, at + 1);
 }
 
-/** Of the rows whose key is from `least` to `most`, both included. */
-export function sumBetween({ cells, used }: SumTable, least: number, most: number): Sums {
-  const sums = noSums();
+/** Adds to `sums` the rows whose key is from `least` to `most`, both included. */
+export function addBetween(sums: Sums, { cells, used }: SumTable, least: number, most: number): void {
   for (let at = 0; at < used; at += STRIDE) {
     const key = cells[at] as number;
     if (key >= least && key <= most) addSums(sums, cells, at + 1);
   }
-  return sums;
 }
 
 /** A table with one row for each new key. */

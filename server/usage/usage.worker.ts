@@ -14,5 +14,5 @@ const result = await scan(workerData, (bytes) => {
 
 const tables = tablesOf(result.tally);
 for (const table of tables) table.rows = undefined;
-const arrays = [result.tally.ids.slots, ...tables.map((table) => table.cells)];
+const arrays = [result.tally.ids.slots, result.tally.ids.owners, ...tables.map((table) => table.cells)];
 parentPort?.postMessage(result, [...new Set(arrays.map((array) => array.buffer as ArrayBuffer))]);

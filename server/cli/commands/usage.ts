@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Api } from "../../../lib/client";
 import { XalError } from "../../../lib/errors";
 import { parseUsageArguments } from "../../../lib/usage/arguments";
 import type { Register } from "../context";
 import { print } from "../print";
 
+const SENT_MS = 2;
 const PROGRESS_EVERY_MS = 250;
 
 /** Shows how far a long reading has come, until the result is called. */
@@ -35,11 +37,10 @@ export const registerUsage: Register = (program, context) => {
     const { view, provider } = parseUsageArguments(command.args);
     const api = await context.connect();
     const stopProgress = process.stderr.isTTY ? showProgress(api) : undefined;
-    const report = await api
-      .call("GET /usage", { query: { timeZone: context.timeZone, provider } })
-      .finally(stopProgress);
-    if (json) return print(JSON.stringify(report, null, 2));
-    const { renderUsage } = await import("./usage-text");
+    const reading = api.call("GET /usage", { query: { timeZone: context.timeZone, provider } }).finally(stopProgress);
+    if (json) return print(JSON.stringify(await reading, null, 2));
+    // Its number formats are slow to make, so it loads while the server works.
+    const [report, { renderUsage }] = await Promise.all([reading, sleep(SENT_MS).then(() => import("./usage-text"))]);
     const { isTTY, columns } = process.stdout;
     const color = Boolean(isTTY) && process.stdout.hasColors(256, context.env);
     const metric = uncached ? "uncached" : "total";
