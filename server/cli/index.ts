@@ -69,7 +69,8 @@ async function runCommand(home: string): Promise<void> {
     registerDoctor,
   ])
     register(program, context);
-  await program.parseAsync();
+  // So that `xal rnu hi` gets a suggestion. Set last, or every command would inherit it.
+  await program.allowExcessArguments().parseAsync();
 }
 
 export async function main(home: string): Promise<void> {

@@ -68,8 +68,13 @@ test("wrong usage exits with 2, and a failure with 1 in every format", async () 
     ["run", "--continue", "--session", "a", "x"],
     ["run", "--output-schema", "missing.json", "x"],
     ["statsu"],
+    ["status", "extra"],
+    [".", "."],
   ];
   for (const args of wrong) expect({ args, code: (await box.xal(args)).code }).toEqual({ args, code: 2 });
+  expect((await box.xal(["rnu", "x"])).stderr).toContain("Did you mean run?");
+  expect((await box.xal(["fix the test"])).stderr).toContain("xal run PROMPT");
+  expect((await box.xal(["connect"])).stderr).toContain("ollama");
   expect((await box.xal(["run", "--continue", "x"])).stderr).toContain("no session to continue");
 
   box.model.otherwise({ error: { status: 400, message: "No such model." } });

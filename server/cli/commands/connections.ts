@@ -49,6 +49,7 @@ export const registerConnections: Register = (program, context) => {
     .option("--api-key-env <variable>", "save the key that this environment variable holds")
     .option("--no-open", "print the sign-in address without opening a browser")
     .addHelpText("after", CONNECT_HELP)
+    .showHelpAfterError(CONNECT_HELP)
     .action((provider: string, name: string | undefined, options: ConnectOptions) =>
       connect(context, provider, name, options),
     );

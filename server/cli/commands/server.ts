@@ -33,6 +33,20 @@ async function openFolder(context: CliContext, cwd: string, { mode, profile, ope
   if (profilePath) note(`Profile: ${profilePath}`);
 }
 
+function neitherCommandNorFolder(word: string, program: Command): string {
+  const nearest = suggestCommand(
+    word,
+    program.commands.map((known) => known.name()),
+  );
+  const looksLikePrompt = program.args.join(" ").includes(" ");
+  const hint = nearest
+    ? ` Did you mean ${nearest}?`
+    : looksLikePrompt
+      ? " To send a prompt, use `xal run PROMPT`."
+      : "";
+  return `error: "${word}" is neither a command nor a folder.${hint}`;
+}
+
 function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Use a number from 0 to 65535.");
   return Number(text);
@@ -48,15 +62,9 @@ export const registerServer: Register = (program, context) => {
     .option("--no-open", "print the address without starting a browser")
     .action(async (dir: string, options: OpenOptions, command: Command) => {
       const path = resolve(context.cwd, dir);
-      if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
-        const nearest = suggestCommand(
-          dir,
-          program.commands.map((known) => known.name()),
-        );
-        command.error(
-          `error: "${dir}" is neither a command nor a folder.${nearest ? ` Did you mean ${nearest}?` : ""}`,
-        );
-      }
+      if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
+        command.error(neitherCommandNorFolder(dir, command));
+      if (command.args.length > 1) command.error("error: name one folder at a time.");
       await openFolder(context, realpathSync.native(path), options).catch((error: unknown) => {
         if (error instanceof XalError && error.status === 400) command.error(`error: ${error.message}`);
         throw error;
