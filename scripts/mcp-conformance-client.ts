@@ -10,7 +10,15 @@ import { call } from "../testing/scripted-model";
 const MAX_SIGN_INS = 3;
 
 const context = JSON.parse(process.env.MCP_CONFORMANCE_CONTEXT ?? "{}");
-const oauth = { clientId: context.client_id, clientSecret: context.client_secret };
+const scenario = process.env.MCP_CONFORMANCE_SCENARIO ?? "";
+/** What a user would configure, from what the server's owner has told them. */
+const oauth = {
+  grant: scenario.includes("client-credentials") ? "client_credentials" : undefined,
+  clientId: scenario.includes("cimd") ? "https://conformance-test.local/client-metadata.json" : context.client_id,
+  clientSecret: context.client_secret,
+  privateKey: context.private_key_pem,
+  algorithm: context.signing_algorithm,
+};
 const box = await createSandbox({
   config: withServers({ mock: { transport: "http", url: process.argv.at(-1), oauth } }),
 });

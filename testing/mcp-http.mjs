@@ -48,7 +48,7 @@ function createAuthority(state) {
     Object.assign(state, { access: `access-${randomUUID()}`, refresh: `refresh-${randomUUID()}` });
     json(response, 200, { access_token: state.access, refresh_token: state.refresh, token_type: "Bearer" });
   }
-  return async ({ pathname, searchParams: query, origin }, body, response) => {
+  return async ({ pathname, searchParams: query, origin }, body, response, authorization) => {
     if (pathname.includes("oauth-protected-resource")) {
       return json(response, 200, { resource: `${origin}/mcp`, authorization_servers: [origin] });
     }
@@ -73,6 +73,12 @@ function createAuthority(state) {
       return response.writeHead(302, { location: `${query.get("redirect_uri")}?${back}` }).end();
     }
     const form = new URLSearchParams(body);
+    if (form.get("grant_type") === "client_credentials") {
+      state.refreshes++;
+      return authorization === `Basic ${btoa("robot:robot-secret")}`
+        ? issue(response)
+        : json(response, 401, { error: "invalid_client" });
+    }
     if (form.get("grant_type") === "refresh_token") {
       state.refreshes++;
       if (state.outage) return json(response, 503, {});
@@ -103,7 +109,7 @@ export async function startToy(options = {}) {
   const server = await listen(async (request, response) => {
     const url = new URL(request.url, server.origin);
     const body = await readText(request);
-    if (url.pathname !== "/mcp") return authority(url, body, response);
+    if (url.pathname !== "/mcp") return authority(url, body, response, request.headers.authorization);
     if (request.method !== "POST") return response.writeHead(405).end();
     if (options.oauth && request.headers.authorization !== `Bearer ${state.access}`) {
       const metadata = `${url.origin}/.well-known/oauth-protected-resource/mcp`;

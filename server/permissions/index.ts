@@ -46,8 +46,10 @@ export function createPermissions(options: { home: string; root: string; env: En
         return [
           { ...(await (await import("./addresses")).fetchAction(tool, subject.url, subject.addresses)), readOnly },
         ];
-      case "other":
-        return [{ tools: [tool], subjects: ["", subject.text], readOnly: readOnly && !subject.remote, rule: tool }];
+      case "other": {
+        const tools = subject.alias ? [tool, subject.alias] : [tool];
+        return [{ tools, subjects: ["", subject.text], readOnly: readOnly && !subject.remote, rule: tool }];
+      }
     }
   }
 

@@ -9,8 +9,8 @@ export type Subject =
   | { kind: "shell"; command: string }
   /** `addresses` are those that the call will connect to. Without them, the host is looked up to judge it. */
   | { kind: "fetch"; url: string; addresses?(): Promise<{ address: string }[]> }
-  /** Judged by the tool's name and `readOnly`. `remote` effects lie outside the workspace, beyond undo. */
-  | { kind: "other"; text: string; remote?: boolean };
+  /** Judged by the tool's name, or its `alias`, and `readOnly`. `remote` effects lie outside the workspace, beyond undo. */
+  | { kind: "other"; text: string; remote?: boolean; alias?: string };
 
 export interface ToolContext {
   callId: string;

@@ -3,9 +3,7 @@ import type { Config, ConfigLayer } from "../../workspace/types";
 
 export const SERVERS_PATH = ["pluginConfig", "mcp", "servers"];
 export const DEFAULT_TIMEOUT_MS = 30_000;
-/** Leaves room for `mcp__NAME__` and a tool's hash in 64 characters, so that a rule for the server covers every tool. */
-export const MAX_NAME_LENGTH = 48;
-export const SERVER_NAME = new RegExp(`^[a-z][a-z0-9_-]{0,${MAX_NAME_LENGTH - 1}}$`);
+export const SERVER_NAME = /^[a-z][a-z0-9_-]*$/;
 /** Lets a project's file name the project root without naming one machine's path. */
 export const ROOT_VARIABLE = "XAL_PROJECT_ROOT";
 export const ROOT_REFERENCE = `\${${ROOT_VARIABLE}}`;
@@ -31,8 +29,16 @@ export const stdioFields = {
 };
 
 export const oauthFields = {
+  grant: z
+    .enum(["authorization_code", "client_credentials"])
+    .optional()
+    .describe("client_credentials gets tokens without a user. Default: authorization_code, in the browser."),
   clientId: text.optional().describe("For a server that does not register clients by itself."),
   clientSecret: text.optional().describe("That client's secret, best given as ${NAME}."),
+  privateKey: text
+    .optional()
+    .describe("client_credentials: a PKCS #8 key in PEM, in place of the secret. Best given as ${NAME}."),
+  algorithm: text.optional().describe("What that key signs with. Default: RS256."),
   callbackPort: z.int().min(1).max(65535).optional().describe("Fixes the port of http://127.0.0.1:PORT/callback."),
   scope: text.optional().describe("Scopes to ask for, separated by spaces. Default: what the server names."),
 };
@@ -78,7 +84,7 @@ export function configuredServers(config: Config): ConfiguredServer[] {
     if (!SERVER_NAME.test(name)) {
       throw config.error(
         path,
-        `a server's name must begin with a lower-case letter and hold only lower-case letters, numbers, hyphens and underscores, ${MAX_NAME_LENGTH} at most. Rename it.`,
+        "a server's name must begin with a lower-case letter and hold only lower-case letters, numbers, hyphens and underscores. Rename it.",
       );
     }
     // A project may switch off a server that only some of its users have.

@@ -43,7 +43,7 @@ export async function connect(
   }
 
   const url = new URL(definition.url);
-  const fetch = serverFetch(definition, boundedFetch(surroundings.fetch, events.lost), surroundings.credentials);
+  const fetch = serverFetch(definition, boundedFetch(surroundings.fetch, events.lost), surroundings);
   const streamable = new StreamableHTTPClientTransport(url, { fetch });
   return open(streamable, "http", events, signal).catch(async (error) => {
     if (needsNewestRevision(error)) {

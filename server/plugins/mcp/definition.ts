@@ -36,6 +36,7 @@ export function mapTexts(definition: Definition, change: (text: string) => strin
       ...oauth,
       clientId: oauth.clientId && change(oauth.clientId),
       clientSecret: oauth.clientSecret && change(oauth.clientSecret),
+      privateKey: oauth.privateKey && change(oauth.privateKey),
     },
   };
 }
@@ -75,7 +76,11 @@ export function resolveDefinition(definition: Definition, { launch, root, redact
   }
 
   if (resolved.transport === "stdio") return { ...resolved, cwd: resolve(launch.cwd, resolved.cwd ?? ".") };
-  if (resolved.oauth?.clientSecret) redactor.add([resolved.oauth.clientSecret]);
+  const { grant, clientId, clientSecret, privateKey } = resolved.oauth ?? {};
+  redactor.add([clientSecret, privateKey].flatMap((secret) => secret || []));
+  if (grant === "client_credentials" && !(clientId && (clientSecret || privateKey))) {
+    throw new XalError("Client credentials need oauth.clientId, and oauth.clientSecret or oauth.privateKey.");
+  }
   const url = URL.canParse(resolved.url) ? new URL(resolved.url) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) throw new XalError("Its url is not an http:// or https:// address.");
   if (url.username || url.password) throw new XalError("Its url holds a password. Use an Authorization header.");

@@ -5,7 +5,7 @@ import { meterEvents } from "./bounded-fetch";
 import { configuredServers, SERVER_NAME } from "./config";
 import { renderToolResult } from "./content";
 import { createDeadline } from "./deadline";
-import { toolNameOf } from "./names";
+import { aliasOf, toolNameOf } from "./names";
 import { readEntries } from "./project-file";
 import { splitLines } from "./stdio-transport";
 
@@ -95,7 +95,7 @@ describe(".mcp.json", () => {
 });
 
 test("tool names are valid everywhere, differ, and keep their server's prefix", () => {
-  const server = fc.constantFrom("a", "a_", "a__b", "s".repeat(48));
+  const server = fc.constantFrom("a", "a_", "a__b", "s".repeat(48), "s".repeat(49), "s".repeat(200));
   const tool = fc.string({ unit: fc.constantFrom("b", "_", ".", "é", "b__", "x".repeat(30)), minLength: 1 });
   check(
     fc.property(fc.uniqueArray(fc.tuple(server, tool), { selector: String, maxLength: 50 }), (pairs) => {
@@ -103,7 +103,7 @@ test("tool names are valid everywhere, differ, and keep their server's prefix", 
       expect(new Set(names).size).toBe(pairs.length);
       for (const [index, name] of names.entries()) {
         expect(name).toMatch(/^[\w-]{1,64}$/);
-        expect(name.startsWith(`mcp__${pairs[index][0]}__`)).toBe(true);
+        expect((aliasOf(pairs[index][0], name) ?? name).startsWith(`mcp__${pairs[index][0]}__`)).toBe(true);
       }
     }),
   );

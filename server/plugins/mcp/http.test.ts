@@ -139,3 +139,21 @@ test("signing in stores tokens, which are hidden, refreshed once and dropped onl
   await box.xal(["mcp", "logout", "toy"]);
   expect(readdirSync(folder)).toEqual([]);
 });
+
+test("client credentials get a token without a user, again when it expires, and store nothing", async () => {
+  const toy = await started(startToy({ oauth: true }));
+  const robot = (clientSecret) => at(toy, { oauth: { grant: "client_credentials", clientId: "robot", clientSecret } });
+  const box = await sandbox({ config: withServers({ toy: robot("${SECRET}") }), env: { SECRET: "robot-secret" } });
+  const chats = await twoChats(box);
+  Object.assign(toy.state, { access: "expired", together: 2 });
+  expect(await callTogether(box, chats)).toEqual(["ok", "ok"]);
+  expect(toy.state.refreshes).toBe(2);
+  const [echoed] = await chats[0].use(call("mcp__toy__echo", { secrets: [toy.state.access, "robot-secret"] }));
+  expect(echoed).not.toMatch(/access-|robot-secret/);
+  expect(readdirSync(box.home)).not.toContain("mcp-auth");
+
+  box.write(join(box.home, "config.json"), withServers({ wrong: robot("wrong-secret"), bare: robot(undefined) }));
+  const { stdout } = await box.xal(["mcp"]);
+  expect(stdout).toContain("No token was issued to robot");
+  expect(stdout).toContain("Client credentials need");
+});

@@ -4,8 +4,8 @@ import type { Warning } from "../../../lib/protocol/events";
 import type { Session } from "../../agent/types";
 import type { Command, Plugin, PluginHost, PluginParts } from "../types";
 import { createDiscovery } from "./discovery";
-import { createLoadedView } from "./loaded";
-import { modelTools, notYetLoaded } from "./model-tools";
+import { createLoadedView, load } from "./loaded";
+import { fetchersNeeded, modelTools, notYetLoaded } from "./model-tools";
 import { createRegistry, type Registry } from "./registry";
 import { whenIdle } from "./when-idle";
 
@@ -58,6 +58,9 @@ function modelParts(host: PluginHost, registry: Registry): PluginParts {
     hooks: {
       beforeRequest({ session }) {
         connectSoon();
+        // Until the first reply there is no cache to break. Later they wait for a search or a listing.
+        if (!session.history.some(({ role }) => role === "assistant"))
+          load(session, registry, fetchersNeeded(registry));
         reportFailures(session);
       },
       turnSettled: reportFailures,

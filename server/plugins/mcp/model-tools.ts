@@ -7,11 +7,14 @@ import { untilAborted } from "../../abortable";
 import { defineTool, type Tool } from "../../tools/types";
 import { describePrompt, describeResource, renderPrompt, renderResource } from "./content";
 import { load } from "./loaded";
+import { prefixOf } from "./names";
 import type { Entry, Registry } from "./registry";
 import { callerOf } from "./remote-tool";
 import { searchTools } from "./search";
 import type { Catalog, RemoteTool } from "./types";
 
+const READ_RESOURCE = "mcp_read_resource";
+const GET_PROMPT = "mcp_get_prompt";
 const MAX_LOADED = 8;
 const MAX_NAMED = 40;
 const MAX_SUMMARY_CHARACTERS = 120;
@@ -23,6 +26,15 @@ function unavailable(entries: Entry[]): string[] {
       ({ name, server, problem }) =>
         `MCP server ${name} is unavailable: ${server ? describeProblem({ name, ...server.state() }) : problem}`,
     );
+}
+
+/** The tools that fetch resources and prompts, as far as a connected server lists any. */
+export function fetchersNeeded(registry: Registry): string[] {
+  const catalogs = registry.enabled().flatMap(({ server }) => server?.catalog() ?? []);
+  return [
+    ...(catalogs.some(({ resources, templates }) => resources.length + templates.length > 0) ? [READ_RESOURCE] : []),
+    ...(catalogs.some(({ prompts }) => prompts.length > 0) ? [GET_PROMPT] : []),
+  ];
 }
 
 function someNames(tools: RemoteTool[]): string {
@@ -66,7 +78,7 @@ function searchTool(registry: Registry, own: readonly string[]): Tool {
         lines.push(`Also matching, not loaded: ${someNames(matches.slice(MAX_LOADED))}`);
       return {
         output: [...lines, ...unavailable(entries)].join("\n"),
-        loadedTools: load(session, registry, best),
+        loadedTools: load(session, registry, [...best, ...fetchersNeeded(registry)]),
         details: { kind: "summary", text: `${plural(best.length, "tool")} loaded` },
       };
     },
@@ -75,7 +87,7 @@ function searchTool(registry: Registry, own: readonly string[]): Tool {
 
 /** Stands in for a remote tool that is called before it is loaded. Its arguments were a guess, so they are not sent. */
 export function notYetLoaded(registry: Registry, name: string): Tool | undefined {
-  const owners = registry.enabled().filter((entry) => name.startsWith(`mcp__${entry.name}__`));
+  const owners = registry.enabled().filter((entry) => name.startsWith(prefixOf(entry.name)));
   if (owners.length === 0) return undefined;
   return defineTool({
     name,
@@ -133,10 +145,10 @@ function listTool(registry: Registry, { noun, loads, lines }: Listing): Tool {
   });
 }
 
-/** The same tools whatever the servers turn out to have, so that connecting never changes a request. */
+/** `offered` is the same whatever the servers turn out to have, so that connecting never breaks a provider's cache. */
 export function modelTools(registry: Registry): { offered: Tool[]; deferred: Tool[] } {
   const readResource = defineTool({
-    name: "mcp_read_resource",
+    name: READ_RESOURCE,
     description: "Read an MCP resource by its URI, or by a template with its variables filled in",
     input: z.object({ server: z.string(), uri: z.string() }),
     deferred: true,
@@ -148,7 +160,7 @@ export function modelTools(registry: Registry): { offered: Tool[]; deferred: Too
     },
   });
   const getPrompt = defineTool({
-    name: "mcp_get_prompt",
+    name: GET_PROMPT,
     description: "Get the messages of an MCP prompt",
     input: z.object({ server: z.string(), name: z.string(), arguments: z.record(z.string(), z.string()).optional() }),
     deferred: true,

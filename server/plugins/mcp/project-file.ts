@@ -7,7 +7,6 @@ import {
   commonFields,
   type Definition,
   httpFields,
-  MAX_NAME_LENGTH,
   oauthFields,
   ROOT_REFERENCE,
   SERVER_NAME,
@@ -21,31 +20,40 @@ export type ProjectEntry = { name: string; originalName: string } & (
 );
 
 const MAX_ENTRIES = 500;
+/** With a number after it, still short enough to stand whole in its tools' names. */
+const MAX_DERIVED_NAME = 44;
 
-const scalars = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()], "must be text").transform(String));
-const shared = { type: z.string().optional(), transport: z.string().optional(), disabled: z.boolean().optional() };
-const stdioEntry = z.object({
-  ...shared,
-  ...stdioFields,
-  args: z.array(z.union([z.string(), z.number()], "must be text").transform(String), "must be a list").optional(),
-  env: scalars.optional(),
-  ...commonFields,
-});
-const httpEntry = z.object({
-  ...shared,
-  ...httpFields,
-  headers: scalars.optional(),
-  oauth: z.object(oauthFields).optional(),
-  ...commonFields,
-});
+/** Made when there is a file to read, which spares every other start. */
+function createForms() {
+  const scalars = z.record(
+    z.string(),
+    z.union([z.string(), z.number(), z.boolean()], "must be text").transform(String),
+  );
+  const shared = { type: z.string().optional(), transport: z.string().optional(), disabled: z.boolean().optional() };
+  const stdioEntry = z.object({
+    ...shared,
+    ...stdioFields,
+    args: z.array(z.union([z.string(), z.number()], "must be text").transform(String), "must be a list").optional(),
+    env: scalars.optional(),
+    ...commonFields,
+  });
+  const httpEntry = z.object({
+    ...shared,
+    ...httpFields,
+    headers: scalars.optional(),
+    oauth: z.object(oauthFields).optional(),
+    ...commonFields,
+  });
 
-/** Our name for each field, by any client's name in lower case and without separators. */
-const FIELD_NAMES = new Map([
-  ...Object.keys({ ...stdioEntry.shape, ...httpEntry.shape }).map((name) => [name.toLowerCase(), name] as const),
-  ["serverurl", "url"],
-  ["httpurl", "url"],
-  ["excludetools", "disabledTools"],
-]);
+  /** Our name for each field, by any client's name in lower case and without separators. */
+  const fieldNames = new Map([
+    ...Object.keys({ ...stdioEntry.shape, ...httpEntry.shape }).map((name) => [name.toLowerCase(), name] as const),
+    ["serverurl", "url"],
+    ["httpurl", "url"],
+    ["excludetools", "disabledTools"],
+  ]);
+  return { stdioEntry, httpEntry, fieldNames };
+}
 
 /** Reads the servers of a `.mcp.json` as the various clients write them. Each entry stands or falls alone. */
 export function readEntries(file: JsonObject, path: string): ProjectEntry[] {
@@ -57,11 +65,12 @@ export function readEntries(file: JsonObject, path: string): ProjectEntry[] {
   const entries = Object.entries(servers).filter(([name, entry]) => isObject(entry) || !/^[$_/#]/.test(name));
   if (entries.length > MAX_ENTRIES) throw new XalError(`${path} can hold at most ${MAX_ENTRIES} servers.`, 422);
 
+  const forms = createForms();
   const taken = new Set(entries.map(([name]) => name));
   return entries.map(([originalName, entry]) => ({
     name: SERVER_NAME.test(originalName) ? originalName : claimName(originalName, taken),
     originalName,
-    ...(isObject(entry) ? readEntry(entry) : { refusal: "it must be an object with a command or a url" }),
+    ...(isObject(entry) ? readEntry(entry, forms) : { refusal: "it must be an object with a command or a url" }),
   }));
 }
 
@@ -74,18 +83,21 @@ function claimName(original: string, taken: Set<string>): string {
   const base = words
     .join("-")
     .replace(/^(?![a-z])/, "mcp-")
-    .slice(0, MAX_NAME_LENGTH - 4);
+    .slice(0, MAX_DERIVED_NAME);
   let name = base;
   for (let count = 2; taken.has(name); count++) name = `${base}-${count}`;
   taken.add(name);
   return name;
 }
 
-function readEntry(written: JsonObject): { definition: Definition; unusedFields: string[] } | { refusal: string } {
+function readEntry(
+  written: JsonObject,
+  { stdioEntry, httpEntry, fieldNames }: ReturnType<typeof createForms>,
+): { definition: Definition; unusedFields: string[] } | { refusal: string } {
   const entry = Object.fromEntries(
     Object.entries(written)
       .filter(([, value]) => value !== null)
-      .map(([key, value]) => [FIELD_NAMES.get(key.toLowerCase().replace(/[_-]/g, "")) ?? key, value]),
+      .map(([key, value]) => [fieldNames.get(key.toLowerCase().replace(/[_-]/g, "")) ?? key, value]),
   );
   const stated = entry.type ?? entry.transport;
   if (stated === undefined && "command" in entry === "url" in entry) {

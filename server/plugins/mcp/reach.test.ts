@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { mcpChat, reference, search, toy, withServers } from "../../../testing/mcp";
 import { startProviderServer } from "../../../testing/providers";
@@ -16,6 +17,31 @@ test("a resource or prompt can be fetched without listing first, and rules still
     expect.stringMatching(/denied/i),
     expect.stringContaining("simple prompt"),
   ]);
+});
+
+test("the tools that fetch are offered from the start where a server has something to fetch, or with the first search", async () => {
+  const box = await sandbox({ config: withServers({ all: reference("everything") }) });
+  const fetchers = ({ toolNames }) => toolNames.filter((name) => /^mcp_(read|get)/.test(name));
+  box.model.script(search("echo"), "Done.", "Done.");
+  await box.run("While it connects");
+  await box.run("Once it has");
+  const both = ["mcp_read_resource", "mcp_get_prompt"];
+  expect(box.model.requests.map(fetchers)).toEqual([[], both, both]);
+
+  box.write(join(box.home, "config.json"), withServers({ toy: toy() }));
+  box.model.script(search("echo"), "Done.");
+  await box.run("Only tools");
+  expect(fetchers(box.model.requests.at(-1))).toEqual([]);
+});
+
+test("a server's name may be of any length, and rules can use it in full", async () => {
+  const [open, closed] = ["a", "b"].map((end) => `${"long-".repeat(16)}${end}`);
+  const config = { ...withServers({ [open]: toy(), [closed]: toy() }), permissions: { deny: [`mcp__${closed}__*`] } };
+  const chat = await mcpChat(await sandbox({ config }));
+  const servers = await chat.servers();
+  const names = [open, closed].map((server) => servers[server].tools.find((name) => name.endsWith("__echo")));
+  const [, ...results] = await chat.use(search(names.join(" ")), ...names.map((name) => call(name, { word: "hello" })));
+  expect(results).toEqual([expect.stringContaining("hello"), expect.stringMatching(/^Denied/)]);
 });
 
 test("xal run says once that a server failed, and still succeeds", async () => {

@@ -16,6 +16,7 @@ test.each(["stdio", "http", "sse"])(
   async (transport) => {
     const box = await sandbox({ config: withServers({ demo: await everythingOver(transport) }) });
     const chat = await mcpChat(box);
+    await chat.servers();
 
     const [, sum] = await chat.use(search("add two numbers"), call("mcp__demo__get-sum", { a: 2, b: 40 }));
     expect(sum).toContain("42");
@@ -24,6 +25,8 @@ test.each(["stdio", "http", "sse"])(
       "mcp_tool_search",
       "mcp_resources",
       "mcp_prompts",
+      "mcp_read_resource",
+      "mcp_get_prompt",
     ]);
     expect(before.raw).toContain("Servers: demo");
     expect(before.system).not.toContain("MCP server demo");

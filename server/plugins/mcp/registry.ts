@@ -27,7 +27,7 @@ export function createRegistry(host: PluginHost) {
   }
 
   function credentialsFor(resolved: Definition) {
-    if (resolved.transport !== "http") return undefined;
+    if (resolved.transport !== "http" || resolved.oauth?.grant === "client_credentials") return undefined;
     if (Object.keys(resolved.headers ?? {}).some((name) => name.toLowerCase() === "authorization")) return undefined;
     const id = digestOf([resolved.url, resolved.oauth?.clientId]).slice(0, 32);
     return lease(`mcp-auth:${id}`, () => createCredentials(host.home, id, host.redactor));

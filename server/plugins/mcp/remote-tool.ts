@@ -6,6 +6,7 @@ import type { Session } from "../../agent/types";
 import { defineTool, type Tool, type ToolContext } from "../../tools/types";
 import { renderToolResult } from "./content";
 import type { Caller } from "./link";
+import { aliasOf } from "./names";
 import type { OutputCheck } from "./output-check";
 import type { Registry } from "./registry";
 import type { ToolDefinition } from "./types";
@@ -49,6 +50,7 @@ export function remoteTool(
       kind: "other",
       text: Object.keys(input).length > 0 ? JSON.stringify(input) : "",
       remote: true,
+      alias: aliasOf(serverName, name),
     }),
     async run(input, context) {
       const server = registry.serverNamed(serverName);

@@ -22,7 +22,7 @@ const SYNONYMS = [
   "find search query lookup",
   "directory folder dir",
   "repository repo",
-].map((group) => termsOf(group));
+].map((group) => group.split(" ").map(stem));
 
 function stem(word: string): string {
   if (word.length < 4) return word;

@@ -1,13 +1,26 @@
 import { extractWWWAuthenticateParams } from "@modelcontextprotocol/sdk/client/auth.js";
+import type { Redactor } from "../../permissions/types";
 import type { Fetch } from "./bounded-fetch";
 import type { HttpDefinition } from "./config";
 import type { Credentials } from "./credentials";
+import { createMachineTokens } from "./machine-token";
 import { SessionExpired, SignInNeeded } from "./types";
 
 /** Every request to an HTTP server, by whichever transport and library, passes here. */
-export function serverFetch(definition: HttpDefinition, send: Fetch, credentials?: Credentials): Fetch {
+export function serverFetch(
+  definition: HttpDefinition,
+  send: Fetch,
+  { credentials, redactor }: { credentials?: Credentials; redactor: Redactor },
+): Fetch {
   const configured = new Headers(definition.headers);
   const usesOAuth = credentials !== undefined;
+  const machine =
+    definition.oauth?.grant === "client_credentials" ? createMachineTokens(definition, send, redactor) : undefined;
+
+  async function renew(rejected: string | undefined, refusal: Response): Promise<string | undefined> {
+    if (machine) return machine.renew(rejected, extractWWWAuthenticateParams(refusal));
+    return rejected && credentials?.renew(rejected, send);
+  }
 
   return async (url, init) => {
     const headers = new Headers(configured);
@@ -17,9 +30,9 @@ export function serverFetch(definition: HttpDefinition, send: Fetch, credentials
       return send(url, { ...init, headers: Object.fromEntries(headers) });
     };
 
-    const token = credentials?.read()?.tokens.access_token;
+    const token = machine?.current() ?? credentials?.read()?.tokens.access_token;
     let response = await sendWith(token);
-    const renewed = response.status === 401 && token && (await credentials?.renew(token, send));
+    const renewed = response.status === 401 && (await renew(token, response));
     if (renewed) {
       await response.body?.cancel();
       response = await sendWith(renewed);

@@ -118,7 +118,9 @@ export function createServer(name: string, definition: Definition, surroundings:
 
   async function beginSignIn(): Promise<{ url: string; finished: Promise<void> }> {
     if (definition.transport !== "http" || !credentials) {
-      throw new XalError(`${name} takes no sign-in: that is for HTTP servers without an Authorization header.`);
+      throw new XalError(
+        `${name} takes no sign-in: that is for HTTP servers without an Authorization header or client credentials.`,
+      );
     }
     if (!challenge) await ensure().opened;
     const flows = await import("./sign-in");
