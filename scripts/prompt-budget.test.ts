@@ -32,6 +32,7 @@ test("it needs no connection, and leaves the open launch and the sessions as the
   expect(primary.modeGuidanceCharacters).toBeGreaterThan(0);
   expect(primary.tools.map(({ name }) => name)).toContain("task");
   expect(agent.tools.map(({ name }) => name)).not.toContain("task");
+  expect(agent.sections.map(({ name }) => name)).toContain("Task agent");
   expect(await api.call("GET /workspaces")).toEqual(before);
   expect((await api.call("GET /workspaces/:id", { param: { id: before[0].id } })).profilePath).toBeDefined();
   expect(await api.call("GET /sessions")).toEqual([]);

@@ -58,8 +58,10 @@ export function tasksPlugin(jobs: JobRegistry): Plugin {
       hooks,
       tools: (session) => tools?.[session.kind] ?? [],
       prompt(session) {
-        const profile = profileOf(session);
-        return profile && session.parent ? [agentSection(host, session.parent, profile.access)] : [];
+        if (!session.parent) return [];
+        // An agent that is only being measured has no profile.
+        const access = profileOf(session)?.access ?? (session.state().mode === "plan" ? "read" : "write");
+        return [agentSection(host, session.parent, access)];
       },
     };
   };
