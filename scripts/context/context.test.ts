@@ -5,10 +5,10 @@ import { CHECKOUT } from "../../testing/sandbox";
 import { call } from "../../testing/scripted-model";
 import { runScript } from "../../testing/scripts";
 import { sandbox } from "../../testing/vitest";
+import { readJson } from "../read-json";
 import { compare } from "./compare";
 import { fixtureSchema } from "./fixture";
 import { generateFixture } from "./generate";
-import { readJson } from "./json-files";
 import { serviceLog } from "./material";
 import { replay, replayAll } from "./replay";
 
@@ -36,7 +36,7 @@ test("each policy compacts at its own size and keeps its own items", () => {
 });
 
 test("the committed fixture gives its baseline, and today's policy sends less", () => {
-  const fixture = readJson(join(CHECKOUT, "scripts/fixtures/context-efficiency-v1.json"), fixtureSchema);
+  const fixture = readJson(join(CHECKOUT, "scripts/fixtures/context-efficiency-v1.json"), fixtureSchema, "valid");
   expect(replayAll(fixture, "legacy")).toEqual(fixture.legacyBaseline);
   expect(replayAll(fixture, "current").inputTokens).toBeLessThan(fixture.legacyBaseline.inputTokens);
 });

@@ -9,10 +9,10 @@ import { print, printTable } from "../../server/cli/print";
 import { writeAtomically } from "../../server/files";
 import { CHECKOUT } from "../../testing/sandbox";
 import { callerFolder, callerServer, fail } from "../caller";
+import { readJson } from "../read-json";
 import { compare, continuationsOf, type Finding, type Gates, liveResultSchema } from "./compare";
 import { addTotals, fixtureSchema, formatFixture, NO_TOTALS, type Totals } from "./fixture";
 import { generateFixture } from "./generate";
-import { readJson } from "./json-files";
 import { runLive } from "./live";
 import { POLICIES, type PolicyName, replay, replayAll } from "./replay";
 import { SCENARIOS } from "./scenarios";
@@ -33,7 +33,10 @@ interface Options extends Gates, SessionSettings {
   candidate?: string;
 }
 
+const FIXTURE = join(CHECKOUT, "scripts/fixtures/context-efficiency-v1.json");
+
 const path = (typed: string): string => resolve(callerFolder(), typed);
+const readResult = (file: string) => readJson(file, liveResultSchema, "a live result");
 
 function ratio(typed: string): number {
   if (!(Number(typed) > 0 && Number.isFinite(Number(typed)))) throw new InvalidArgumentError("Give a number above 0.");
@@ -47,7 +50,7 @@ function count(typed: string): number {
 }
 
 function showReplay({ fixture: file, policy, contextWindow, json }: Options): void {
-  const recorded = readJson(file ?? join(CHECKOUT, "scripts/fixtures/context-efficiency-v1.json"), fixtureSchema);
+  const recorded = readJson(file ?? FIXTURE, fixtureSchema, "a fixture");
   if (!isDeepStrictEqual(replayAll(recorded, "legacy"), recorded.legacyBaseline))
     throw new Error(
       "The fixture's events no longer give its legacy baseline. Generate it again rather than editing it.",
@@ -96,7 +99,7 @@ async function live(options: Options): Promise<void> {
   const { output, provider, connection, model, thinking, runs, scenario: names } = options;
   if (!output) throw new Error("--live needs --output, for its result.");
   if (!existsSync(dirname(output))) throw new Error(`The folder ${dirname(output)} does not exist.`);
-  const baseline = options.baseline ? readJson(options.baseline, liveResultSchema) : undefined;
+  const baseline = options.baseline ? readResult(options.baseline) : undefined;
   const settings = { provider, connection, model, thinking };
   const result = await runLive(await callerServer(), { settings, runs, names, baseline });
   writeAtomically(output, `${JSON.stringify(result, null, 2)}\n`, 0o644);
@@ -107,8 +110,7 @@ async function main(options: Options): Promise<void> {
   const { baseline, candidate } = options;
   if (options.generate) generate(options);
   else if (options.live) await live(options);
-  else if (baseline && candidate)
-    judge(compare(readJson(baseline, liveResultSchema), readJson(candidate, liveResultSchema), options));
+  else if (baseline && candidate) judge(compare(readResult(baseline), readResult(candidate), options));
   else if (baseline || candidate) throw new Error("Give --baseline with either --live or --candidate.");
   else if (options.profiler || options.sessions || options.output) throw new Error("Add --generate or --live.");
   else showReplay(options);

@@ -3,7 +3,7 @@ import type { Usage } from "../../lib/protocol/events";
 import { type ByKind, ITEM_KINDS, sumOf } from "../../server/context/estimate";
 import type { ProfileRecord } from "../../server/profiler/records";
 import { addTotals, NO_TOTALS, requestOf, type Totals } from "./fixture";
-import { jsonLinesFilesIn, readJsonLines } from "./json-files";
+import { jsonLinesFilesIn, readJsonLines } from "./json-lines";
 
 /** A reply or a compaction: what a profile and a session's log both tell of. */
 export interface ProfiledStep {
@@ -35,7 +35,7 @@ function runsIn(path: string): Run[] {
   const envelope = z.looseObject({ atMs: z.number(), type: z.string() });
   const runs = new Map<string, Run & { summaryRequests: Shape[] }>();
   const shapes = new Map<string, Shape>();
-  for (const record of readJsonLines(path, envelope) as ProfileRecord[]) {
+  for (const record of readJsonLines(path, envelope, "a profile's record") as ProfileRecord[]) {
     if (!("session" in record)) continue;
     const { session, kind } = record;
     const run = runs.get(session) ?? { where: `${session} of ${path}`, kind, steps: [], summaryRequests: [] };

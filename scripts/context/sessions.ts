@@ -9,7 +9,7 @@ import { createEstimator, estimateItem, estimateItems, ITEM_KINDS, shapeOf } fro
 import { createLogs } from "../../server/sessions/log";
 import { sessions } from "../../server/sessions/schema";
 import type { WorkloadEvent } from "./fixture";
-import { jsonLinesFilesIn, readJsonLines } from "./json-files";
+import { jsonLinesFilesIn, readJsonLines } from "./json-lines";
 import { compactionKey, replyKey } from "./profiles";
 
 export interface LoggedStep {
@@ -77,7 +77,7 @@ function readDatabase(path: string): LoggedSession[] {
 export function readSessions(folder: string): LoggedSession[] {
   if (existsSync(join(folder, "xal.db"))) return readDatabase(join(folder, "xal.db"));
   return jsonLinesFilesIn(folder).map((path) => {
-    const [header, ...events] = readJsonLines(path, z.looseObject({ type: z.string() }));
+    const [header, ...events] = readJsonLines(path, z.looseObject({ type: z.string() }), "a session's event");
     if (header?.type !== "session") throw new Error(`${path} is not from \`xal sessions export --format jsonl\`.`);
     return { where: path, steps: stepsOf(events as SessionEvent[]) };
   });

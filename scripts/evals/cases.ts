@@ -6,7 +6,7 @@ import * as z from "zod";
 import { XalError } from "../../lib/errors";
 import { readText } from "../../server/files";
 import { readConfigFile } from "../../server/workspace/config";
-import { readJson } from "./read-json";
+import { readJson } from "../read-json";
 
 export const SUITE = fileURLToPath(new URL("cases", import.meta.url));
 

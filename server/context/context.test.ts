@@ -1,9 +1,11 @@
+import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { SessionEvent } from "../../lib/protocol/events";
 import { createHistory } from "../agent/history";
 import { clipMiddle } from "../plugins/compaction/text";
-import { createEstimator, estimateItems, shapeOf, sumOf } from "./estimate";
+import { HIGHEST_DENSITY, surplusOfText } from "./dense";
+import { createEstimator, estimateItems, estimateText, shapeOf, sumOf } from "./estimate";
 import { budgetsOf, limitOf, retainRequests } from "./policy";
 
 const seeded = { seed: 7, numRuns: 150 };
@@ -52,6 +54,20 @@ test("a round looks only at the items that it added", () => {
   request.history.push(reply);
   expect(estimator.shape(request).counts.assistant).toBe(1001);
   expect(looks).toBe(1);
+});
+
+test("hashes and base64 weigh more than their estimate, prose and code do not, and nothing weighs past the bound", () => {
+  const density = (sample: string) => 1 + surplusOfText(sample) / estimateText(sample);
+  const digests = (encoding: "hex" | "base64") =>
+    Array.from({ length: 50 }, (_, seed) => createHash("sha256").update(`${seed}`).digest(encoding)).join("\n");
+  expect(density(digests("hex"))).toBeGreaterThan(3);
+  expect(density(digests("base64"))).toBeGreaterThan(2.5);
+  expect(density("The transcript keeps everything, and shows each checkpoint.\n".repeat(50))).toBe(1);
+  expect(density("  const total = lines.reduce((sum, line) => sum + line.price, 0);\n".repeat(50))).toBe(1);
+  const bounded = fc.property(fc.oneof(text, fc.string()), (sample) => {
+    expect(surplusOfText(sample)).toBeLessThanOrEqual(estimateText(sample) * (HIGHEST_DENSITY - 1));
+  });
+  fc.assert(bounded, seeded);
 });
 
 test("the limit is the earliest that is known, and budgets shrink with it", () => {

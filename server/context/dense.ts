@@ -44,7 +44,7 @@ function weigh(text: string): number {
     before = kind;
     last = code;
   }
-  return Math.ceil(tokens);
+  return Math.min(Math.ceil(tokens), Buffer.byteLength(text));
 }
 
 /** The tokens that numbers, hashes, base64 or minified code take beyond their estimate. */

@@ -7,7 +7,7 @@ export const REPLACEMENT_TOKENS = 32_000;
 const CHECKPOINT_TOKENS = 1000;
 export const RETAINED_SHARE = 20_000 / REPLACEMENT_TOKENS;
 
-export interface Budgets {
+interface Budgets {
   /** For the whole request that follows a compaction, with its instructions and tools. */
   replacement: number;
   /** For the user's requests within it. */

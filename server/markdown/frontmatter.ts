@@ -1,6 +1,6 @@
 import { XalError } from "../../lib/errors";
 
-export interface MarkdownDocument<Key extends string> {
+interface MarkdownDocument<Key extends string> {
   /** Missing without frontmatter. Each value is one line with single spaces; an empty value is left out. */
   fields?: Partial<Record<Key, string>>;
   body: string;

@@ -5,7 +5,7 @@ import type { RunRecord } from "../report/types";
 /** How the command tells Playwright's processes what to do. */
 export const JOB_VARIABLE = "XAL_EVAL_JOB";
 
-export interface Job {
+interface Job {
   scratch: string;
   /** Missing when shards are merged. */
   plan?: Plan;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { XalError } from "../../../lib/errors";
-import { readJson } from "../read-json";
+import { readJson } from "../../read-json";
 import { measuresOf, type Scored, titleOf, titlesOf } from "./summary";
 import type { Comparison, Difference, Measure, Setup } from "./types";
 
@@ -24,7 +24,7 @@ const baselineFile = z
     when: ({ issues }) => issues.length === 0,
   });
 
-export type Baseline = z.infer<typeof baselineFile>;
+type Baseline = z.infer<typeof baselineFile>;
 
 export const readBaseline = (path: string): Baseline => readJson(path, baselineFile, "an evaluation report");
 

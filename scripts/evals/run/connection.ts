@@ -11,7 +11,7 @@ import type { Plan } from "../plan";
 const RENEW_BEFORE_MS = 600_000;
 const LOCK_WAIT_MS = 60_000;
 
-export interface Lender {
+interface Lender {
   connection(): Connection;
   /** Gives a run's home the connection. Call it again every so often, since a sign-in expires. */
   lend(home: string, contextWindow?: number): Promise<void>;

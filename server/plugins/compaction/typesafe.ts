@@ -11,7 +11,7 @@ const LONGEST_WAIT_MS = 5000;
 
 const replySchema = z.object({ answers: z.record(z.string(), z.object({ noul: z.number().min(0).max(1) })) });
 
-export interface YesNoQuestion {
+interface YesNoQuestion {
   instructions: string;
   criteria: { true: string; false: string };
 }
