@@ -1,6 +1,7 @@
 import { copyFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { filler } from "../../testing/compaction";
 import { CHECKOUT } from "../../testing/sandbox";
 import { call } from "../../testing/scripted-model";
 import { runScript } from "../../testing/scripts";
@@ -9,7 +10,6 @@ import { readJson } from "../read-json";
 import { compare } from "./compare";
 import { fixtureSchema } from "./fixture";
 import { generateFixture } from "./generate";
-import { serviceLog } from "./material";
 import { replay, replayAll } from "./replay";
 
 const benchmark = (box, ...args) => runScript(box, "scripts/context/main.ts", args);
@@ -36,13 +36,13 @@ test("each policy compacts at its own size and keeps its own items", () => {
 });
 
 test("the committed fixture gives its baseline, and today's policy sends less", () => {
-  const fixture = readJson(join(CHECKOUT, "scripts/fixtures/context-efficiency-v1.json"), fixtureSchema, "valid");
+  const fixture = readJson(join(CHECKOUT, "scripts/fixtures/context-efficiency-v1.json"), fixtureSchema, "a fixture");
   expect(replayAll(fixture, "legacy")).toEqual(fixture.legacyBaseline);
   expect(replayAll(fixture, "current").inputTokens).toBeLessThan(fixture.legacyBaseline.inputTokens);
 });
 
 test("a generated fixture holds numbers alone, and its replay agrees with what the product sent", async () => {
-  const box = await sandbox({ contextWindow: 16_000, files: { "marker.log": serviceLog(1, 100) } });
+  const box = await sandbox({ contextWindow: 16_000, files: { "marker.log": filler("marker", 1500) } });
   let served = 0;
   box.model.otherwise(({ toolNames }) => {
     if (toolNames.length === 0) return "marker summary";

@@ -26,7 +26,7 @@ export function createLender({ userHome, connection: name, setup }: Plan, env: E
   async function renew(): Promise<void> {
     const { openPrivately } = await import("../../../server/sessions/database");
     const { createProviders } = await import("../../../server/providers");
-    const ledger = { record() {}, flush() {} };
+    const ledger = { writerFor: () => ({ record() {} }), flush() {} };
     const providers = createProviders({ home: userHome, redactor, ledger, changed() {} });
     const lock = openPrivately(join(userHome, "evaluations.lock"), { timeout: LOCK_WAIT_MS });
     try {
