@@ -33,8 +33,8 @@ test("a search that stops early finds what reading everything would", async () =
     return { id: `s${index}`, title, updatedAt, log: add(`s${index}`, title, updatedAt), texts: [] };
   });
   db.transaction(() => {
-    for (const [index, words] of draw(fc.array(word, { maxLength: 3 }), 1500).entries()) {
-      const session = sessions[Math.floor(index / 10)];
+    for (const [index, words] of draw(fc.array(word, { maxLength: 3 }), 6000).entries()) {
+      const session = sessions[Math.floor(index / 40)];
       session.texts.push(words.join(" "));
       session.log.append({ type: "user_message", clientId: `${index}`, text: words.join(" ") });
     }

@@ -7,13 +7,16 @@ const MAX_HITS = 50;
 const MAX_WORDS = 16;
 /** The trigram index cannot look up anything shorter. */
 const INDEXED_LENGTH = 3;
-const EVENTS_PER_STRETCH = 20_000;
+/** Each look-up in the index has a cost of its own, which shorter stretches would only repeat. */
+const EVENTS_PER_STRETCH = { least: 1000, most: 20_000 };
+const MAX_RIVALS = 200;
 
 /** A session, and the id of its event that matched, unless only its title did. */
 type Hit = { id: string; updatedAt: number; event?: number };
 
-const newestOf = (hits: Map<string, Hit>): Hit[] =>
-  [...hits.values()].sort((a, b) => b.updatedAt - a.updatedAt).slice(0, MAX_HITS);
+/** A later hit takes the place of an earlier one in the same session. */
+const newestOf = (hits: Hit[]): Hit[] =>
+  [...new Map(hits.map((hit) => [hit.id, hit])).values()].sort((a, b) => b.updatedAt - a.updatedAt).slice(0, MAX_HITS);
 
 /** A GLOB pattern for the word in any letter case. SQLite's LIKE and lower() know only the Latin letters. */
 function patternOf(word: string): string {
@@ -42,26 +45,27 @@ function messageFinder(sql: Queries, words: string[]): (from: number, to: number
   return (from, to) => sql.rows<Hit>(query, short.map(patternOf), { phrases, from, to });
 }
 
-/** The id of the earliest event that could still change the result, once that is full. */
-function earliestThatMatters(sql: Queries, hits: Map<string, Hit>): number {
-  const newest = newestOf(hits);
+/** The id of the earliest event that could still change the result, or 0 if that is not cheap to tell. */
+function earliestThatMatters(sql: Queries, newest: Hit[]): number {
   if (newest.length < MAX_HITS) return 0;
   const settled = JSON.stringify(newest.flatMap(({ id, event }) => (event ? id : [])));
-  const query = `select min((select id from events where session_id = sessions.id order by seq limit 1)) from sessions
-    where ${IS_LISTED} and updated_at >= ? and id not in (select value from json_each(?))`;
-  return sql.value<number>(query, newest.at(-1)?.updatedAt, settled) ?? Infinity;
+  const rivals = sql.rows<{ first: number | null }>(
+    `select (select id from events where session_id = sessions.id order by seq limit 1) as first from sessions
+    where ${IS_LISTED} and updated_at >= ? and id not in (select value from json_each(?)) limit ${MAX_RIVALS}`,
+    ...[newest.at(-1)?.updatedAt, settled],
+  );
+  return rivals.length === MAX_RIVALS ? 0 : Math.min(...rivals.map(({ first }) => first ?? Infinity));
 }
 
 /** The newest sessions whose title or one of whose messages holds every word, anywhere in it and in any letter case. */
 export async function searchMessages(sql: Queries, query: string) {
   const words = query.replaceAll("\0", " ").split(/\s+/).filter(Boolean).slice(0, MAX_WORDS);
   if (words.length === 0) return [];
-  const titled = sql.rows<Hit>(
+  let hits = sql.rows<Hit>(
     `select id, updated_at as updatedAt from sessions where ${IS_LISTED} ${holdsAll("title", words)}
     order by updated_at desc limit ${MAX_HITS}`,
     words.map(patternOf),
   );
-  const hits = new Map(titled.map((hit) => [hit.id, hit]));
 
   // From the newest event back, so that a common word is done with after a few of them.
   const find = messageFinder(sql, words);
@@ -69,14 +73,15 @@ export async function searchMessages(sql: Queries, query: string) {
   let earliest = 0;
   function searchStretch({ after, before }: { after: number; before: number }): "stop" | undefined {
     const from = last - before + 2;
-    const fresh = find(from, last - after).filter(({ id }) => !hits.get(id)?.event);
-    for (const hit of fresh) hits.set(hit.id, hit);
+    const settled = new Set(hits.flatMap(({ id, event }) => (event ? id : [])));
+    const fresh = find(from, last - after).filter(({ id }) => !settled.has(id));
+    hits = newestOf([...hits, ...fresh]);
     if (fresh.length > 0) earliest = earliestThatMatters(sql, hits);
     return from <= earliest ? "stop" : undefined;
   }
   await inStretches(last, searchStretch, EVENTS_PER_STRETCH);
 
-  return newestOf(hits).flatMap(({ id, event = 0 }) => {
+  return hits.flatMap(({ id, event = 0 }) => {
     const row = sql.row<ListedRow>(`select ${LISTED_COLUMNS} from sessions where id = ? and ${IS_LISTED}`, id);
     if (!row) return [];
     const {

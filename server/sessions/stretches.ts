@@ -2,25 +2,24 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 
 const STRETCH_MS = 10;
 const FIRST_STRETCH = 200;
-const LEAST_STRETCH = 20;
 
 /**
  * Covers the numbers from 1 to `last` a stretch at a time, so that long work does not hold up other sessions. Each
- * stretch is sized by how long the one before took, and none is longer than `most`. `visit` may return "stop".
+ * stretch is sized by how long the one before took, from `least` to `most`. `visit` may return "stop".
  */
 export async function inStretches(
   last: number,
   visit: (range: { after: number; before: number }) => unknown,
-  most = 1000,
+  { least, most } = { least: 20, most: 1000 },
 ): Promise<void> {
-  let size = FIRST_STRETCH;
+  let size = Math.max(least, FIRST_STRETCH);
   for (let after = 0; after < last; ) {
     if (after > 0) await nextTurn();
     const end = Math.min(last, after + size);
     const startedAt = performance.now();
     if (visit({ after, before: end + 1 }) === "stop") return;
     const fitting = Math.round((size * STRETCH_MS) / (performance.now() - startedAt));
-    size = Math.max(LEAST_STRETCH, Math.min(fitting, 2 * size, most));
+    size = Math.max(least, Math.min(fitting, 2 * size, most));
     after = end;
   }
 }
