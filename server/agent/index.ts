@@ -182,7 +182,7 @@ export function createAgent({ store, redactor, changed, workspaceOf, stopJobs, f
   }
 
   // Loading a session closes a turn that a crash left open.
-  for (const { id } of store.withOpenTurns()) directory.get(id);
+  for (const id of store.withOpenTurns()) directory.get(id);
 
   return {
     get: directory.get,

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
+import { codeOf, messageOf, XalError } from "../../lib/errors";
 import journal from "./migrations/meta/_journal.json" with { type: "json" };
 
 export type Db = Database.Database;
@@ -25,14 +26,24 @@ function migrate(db: Db, folder: string): void {
   }
 }
 
-export function openDatabase(path: string, migrationsFolder: string): Db {
-  const db = openPrivately(path);
+function configure(db: Db): void {
   // Lets deleted sessions give their space back. It can be chosen only for a new file, and in any other costs a write.
   if (db.pragma("page_count", { simple: true }) === 0) db.exec("pragma auto_vacuum = incremental");
   // With `normal`, a commit survives the death of the process at once, and a power cut from the next checkpoint on.
   db.exec(`pragma journal_size_limit = 16000000; pragma journal_mode = wal; pragma synchronous = normal;
     pragma foreign_keys = on; pragma cache_size = -4000`);
-  migrate(db, migrationsFolder);
+}
+
+export function openDatabase(path: string, migrationsFolder: string): Db {
+  const db = openPrivately(path);
+  try {
+    configure(db);
+    migrate(db, migrationsFolder);
+  } catch (cause) {
+    if (!/^SQLITE_(NOTADB|CORRUPT)/.test(codeOf(cause) ?? "")) throw cause;
+    const remedy = "Restore it from a backup, or move it and its -wal and -shm files aside to start with no sessions.";
+    throw new XalError(`${path} is damaged (${messageOf(cause)}). ${remedy}`, 500, { cause });
+  }
   return db;
 }
 
@@ -55,6 +66,10 @@ export function queriesOf(db: Db) {
     rows: <Row>(sql: string, ...values: unknown[]) => statement(sql).all(...values) as Row[],
     /** Nothing may be written until the loop over these has ended. */
     eachRow: <Row>(sql: string, ...values: unknown[]) => statement(sql).iterate(...values) as Iterable<Row>,
+    column: <Value>(sql: string, ...values: unknown[]) =>
+      statement(sql)
+        .pluck()
+        .all(...values) as Value[],
     /** The first column of the first row. */
     value: <Value>(sql: string, ...values: unknown[]) =>
       (statement(sql)

@@ -52,16 +52,26 @@ export function createStore(db: Db) {
       sql.run("delete from sessions where id = ?", id);
     },
 
-    /** Newest first. `before` is the `updatedAt` of the last row of the previous page. */
-    list: ({ workspaceId, before = Infinity, limit }: { workspaceId?: string; before?: number; limit: number }) =>
-      sql.rows<ListedRow>(
-        `select ${LISTED_COLUMNS} from sessions where ${IS_LISTED} ${workspaceId ? "and workspace_id = @workspaceId" : ""}
-        and updated_at < @before order by updated_at desc limit @limit`,
+    /** Newest first. `before` is the `updatedAt` that the previous page ended on, so a page never ends within a tie. */
+    async list({ workspaceId, before = Infinity, limit }: { workspaceId?: string; before?: number; limit: number }) {
+      const wanted = `from sessions where ${IS_LISTED} and updated_at < @before
+        ${workspaceId ? "and workspace_id = @workspaceId" : ""}`;
+      const ids = sql.column<number>(
+        `select rowid ${wanted} and updated_at >=
+          ifnull((select updated_at ${wanted} order by updated_at desc limit 1 offset @limit - 1), -9e18)
+        order by updated_at desc`,
         { workspaceId, before, limit },
-      ),
+      );
+      const rows: ListedRow[] = [];
+      const byIds = `select ${LISTED_COLUMNS} from (select value from json_each(?))
+        cross join sessions on sessions.rowid = value where ${IS_LISTED}`;
+      await inStretches(ids.length, (range) =>
+        rows.push(...sql.rows<ListedRow>(byIds, JSON.stringify(ids.slice(range.after, range.before - 1)))),
+      );
+      return rows;
+    },
 
-    childrenOf: (id: string): string[] =>
-      sql.rows<{ id: string }>("select id from sessions where parent_id = ?", id).map((row) => row.id),
+    childrenOf: (id: string): string[] => sql.column<string>("select id from sessions where parent_id = ?", id),
 
     /** Adds `row` with a copy of another session's branch. Events keep their numbers. */
     async fork(row: SessionRow, from: string, head: number): Promise<void> {
@@ -79,15 +89,15 @@ export function createStore(db: Db) {
 
     /** What the user typed in a workspace, newest first and without repeats. */
     promptsOf(workspaceId: string): string[] {
-      const rows = sql.rows<{ text: string }>(
-        `select search_text as text from sessions join events on session_id = sessions.id and type = 'user_message'
+      const texts = sql.column<string>(
+        `select search_text from sessions join events on session_id = sessions.id and type = 'user_message'
         where ${IS_LISTED} and workspace_id = ? order by updated_at desc, seq desc limit ${PROMPT_HISTORY}`,
         workspaceId,
       );
-      return [...new Set(rows.flatMap(({ text }) => text || []))];
+      return [...new Set(texts.filter(Boolean))];
     },
 
-    withOpenTurns: () => sql.rows<{ id: string }>("select session_id as id from open_turns"),
+    withOpenTurns: () => sql.column<string>("select session_id from open_turns"),
 
     /** The browser makes a session for every new chat, and many never get a message. */
     removeUnused: (): void =>

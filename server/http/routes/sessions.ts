@@ -37,7 +37,9 @@ export function sessionRoutes({ agent, store, launches, redactor, jobs }: Parts)
   const workspaceFor = (session: LiveSession, id?: string) => launches.get(id ?? session.row.workspaceId);
 
   return new Hono()
-    .get("/sessions", validate("query", listQuery), (c) => ok(c, store.list(c.req.valid("query")).map(agent.summaryOf)))
+    .get("/sessions", validate("query", listQuery), async (c) =>
+      ok(c, (await store.list(c.req.valid("query"))).map(agent.summaryOf)),
+    )
     .get("/sessions/search", validate("query", z.object({ q: z.string().max(1000) })), async (c) => {
       const hits = await store.search(c.req.valid("query").q);
       return ok(

@@ -88,3 +88,17 @@ test("an excerpt is one short line that holds the word", () => {
     { seed: 1 },
   );
 });
+
+test("paging through the list skips none of the sessions that were updated together", async () => {
+  const { db, store, add } = emptyStore();
+  db.transaction(() => {
+    for (let index = 0; index < 500; index++) add(`s${index}`, "Title", Math.floor(index / 7));
+  })();
+  const listed = [];
+  for (const limit of [1, 300, 10, 300])
+    listed.push(...(await store.list({ limit, before: listed.at(-1)?.updatedAt })));
+  expect(new Set(listed.map(({ id }) => id)).size).toBe(500);
+  expect(listed.map(({ updatedAt }) => updatedAt)).toEqual(
+    Array.from({ length: 500 }, (_, index) => Math.floor((499 - index) / 7)),
+  );
+});
