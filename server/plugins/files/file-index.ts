@@ -10,22 +10,26 @@ const LIST_FILES = ["--files", "--null", "--hidden", "--no-config", "--no-requir
 export interface FileIndex {
   /** Answers from the latest listing, and waits only for the first. */
   search(query: string): Promise<FileMatches>;
-  /** Lists the files again. True if that replaced an earlier listing. */
+  /** Lists the files again. True if they differ from an earlier listing. */
   refresh(): Promise<boolean>;
   close(): void;
 }
 
 export function createFileIndex(children: Children, { cwd, env }: Launch): FileIndex {
   const closed = new AbortController();
-  let current: { search(query: string): string[]; partial: boolean } | undefined;
+  let current: { files: Set<string>; search(query: string): string[]; partial: boolean } | undefined;
   let listing: Promise<boolean> | undefined;
 
   async function list(): Promise<boolean> {
-    const options = { command: rgPath, args: LIST_FILES, cwd, env, signal: closed.signal, maxBytes: MAX_LISTING_BYTES };
+    // Listing again happens while the user types, and leaves the other cores to the browser.
+    const args = current ? [...LIST_FILES, "--threads=1"] : LIST_FILES;
+    const options = { command: rgPath, args, cwd, env, signal: closed.signal, maxBytes: MAX_LISTING_BYTES };
     const { stdout, truncated } = await children.run(options);
-    const replaces = current !== undefined;
-    current = { search: createPathSearch(stdout.toString().split("\0").slice(0, -1)), partial: truncated };
-    return replaces;
+    const files = stdout.toString().split("\0").slice(0, -1);
+    const known = current?.files;
+    if (known?.size === files.length && files.every((file) => known.has(file))) return false;
+    current = { files: new Set(files), search: createPathSearch(files), partial: truncated };
+    return known !== undefined;
   }
 
   function refresh(): Promise<boolean> {
