@@ -38,6 +38,9 @@ test("the pane shows the turn's and the tree's diff, and a line comment reaches 
   await pane.getByRole("radio", { name: "Working tree" }).click();
   await expect(pane.getByRole("listitem", { name: "mine.txt" })).toContainText("<b>by hand</b>");
   await expect(marks).toHaveText(["10", "20"]);
+  await pane.getByRole("button", { name: "List only the files" }).click();
+  await expect(marks).toHaveCount(0);
+  await expect(file).toBeVisible();
 });
 
 test("an older turn leads to the session's diff, where Escape keeps a comment's text", async ({ page, open }) => {

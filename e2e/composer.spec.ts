@@ -234,7 +234,7 @@ test("the settings list what was found, what it overrides and what was skipped, 
 test("a long menu follows the arrow keys, and a row can be clicked", async ({ page, open }) => {
   const many = Array.from({ length: 30 }, (_, index) => [`.xal/skills/s${index + 10}/SKILL.md`, skill("One of many")]);
   const { keys, selected } = await ready(page, open, { files: Object.fromEntries(many) });
-  await keys.type("$");
+  await page.getByRole("button", { name: "Skills" }).click();
   await expect(selected).toContainText("$s10");
   await keys.press("ArrowUp");
   await expect(selected).toContainText("$s39");

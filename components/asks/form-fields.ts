@@ -49,7 +49,7 @@ export function fieldsOf({ properties, required }: JsonObject): FormField[] {
 }
 
 /** A form's controls as text, by name. A ticked box without a value of its own is "on". */
-export type Entered = Record<string, string[]>;
+type Entered = Record<string, string[]>;
 
 function defaultOf({ schema: { default: value, format } }: FormField): string[] {
   if (Array.isArray(value)) return textsOf(value);

@@ -31,7 +31,7 @@ export function SuggestionMenu({ kind, query, items, selected, note, onSelect, o
   const list = useRef<HTMLDivElement>(null);
   const [scrollTop, setScrollTop] = useState(0);
   const first = Math.max(0, Math.min(Math.floor(scrollTop / ROW_HEIGHT), items.length - ROWS));
-  const shown = items.slice(first, first + ROWS + 1);
+  const shown = items.slice(first, Math.ceil(scrollTop / ROW_HEIGHT) + ROWS);
 
   const reveal = useEffectEvent((top: number) => {
     // Nearly every keystroke ends here, without making the browser lay the page out early.

@@ -49,6 +49,7 @@ export const ContextMeter = memo(function ContextMeter({ sessionId }: { sessionI
       >
         {contextWindow && <Pie share={tokens / contextWindow} className={near ? "stroke-warn" : "stroke-accent"} />}
         <span className={clsx(contextWindow && "max-sm:hidden")}>{amount}</span>
+        {!contextWindow && <span className="-ml-0.5 max-sm:hidden">tokens</span>}
       </Button>
     </Tooltip>
   );

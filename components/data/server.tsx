@@ -49,7 +49,7 @@ export function ServerProvider({
   onRefused(): void;
   children: ReactNode;
 }) {
-  const { mutate } = useSWRConfig();
+  const { cache, mutate } = useSWRConfig();
   const [online, setOnline] = useState(true);
   const server = useMemo(() => {
     const api = browserApi(token, onRefused);
@@ -69,8 +69,7 @@ export function ServerProvider({
       path: () => "/events",
       onOpen() {
         // Also the first time: something may have changed between a query and this subscription.
-        if (failures > 0) void mutate(() => true);
-        else setTimeout(() => mutate((query?: Partial<QueryKey>) => !!query?.topics?.length), FIRST_REFRESH_DELAY_MS);
+        for (const key of cache.keys()) setTimeout(mutate, failures > 0 ? 0 : FIRST_REFRESH_DELAY_MS, key);
         failures = 0;
         setOnline(true);
       },
@@ -87,7 +86,7 @@ export function ServerProvider({
         changed.add(message.topic);
       },
     });
-  }, [token, server, mutate]);
+  }, [token, server, cache, mutate]);
 
   return (
     <ServerContext value={server}>

@@ -1,7 +1,7 @@
 import { useMemo, useSyncExternalStore } from "react";
 
 /** `/s/ID` is a session, `/s/ID?at=SEQ` a place in it, and `/?workspace=ID` a new chat. */
-export interface Address {
+interface Address {
   sessionId?: string;
   seq?: number;
   workspaceId?: string;

@@ -8,6 +8,7 @@ import { Callout } from "@/components/ui/callout";
 import { CodeLine } from "@/components/ui/code/code-block";
 import { useHighlight } from "@/components/ui/code/highlight";
 import { languageOf } from "@/components/ui/code/languages";
+import { WrappedLine } from "@/components/ui/code/wrapped-line";
 import { CopyButton } from "@/components/ui/copy-button";
 import { Dialog } from "@/components/ui/dialog";
 import { ScrollArea } from "@/components/ui/scroll-area";
@@ -45,9 +46,9 @@ function Source({ path, text, line }: { path: string; text: string; line: number
             className={clsx("flex pr-4", index + 1 === line && "bg-accent-soft")}
           >
             <span className="w-15 shrink-0 select-none pr-4 text-right text-faint">{index + 1}</span>
-            <span className="wrap-anywhere min-w-0 whitespace-pre-wrap">
+            <WrappedLine text={content}>
               <CodeLine text={content} tokens={tokens[index]} />
-            </span>
+            </WrappedLine>
           </div>
         )}
       </Virtualizer>

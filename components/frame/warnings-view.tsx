@@ -20,12 +20,12 @@ export function WarningsView({ onClose }: ViewProps) {
           <li key={`${path} ${text}`} className="flex gap-2.5">
             <ToneIcon tone="warn" />
             <div className="wrap-anywhere min-w-0">
-              <p className="whitespace-pre-wrap">{text}</p>
               {path && (
-                <FileLink path={path} className="font-mono text-faint text-xs">
+                <FileLink path={path} className="font-medium font-mono text-xs">
                   {path}
                 </FileLink>
               )}
+              <p className="whitespace-pre-wrap">{text}</p>
             </div>
           </li>
         ))}

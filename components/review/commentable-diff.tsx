@@ -31,6 +31,8 @@ export function CommentableDiff({ path, patch, split }: CommentableDiffProps) {
   const { sessionId = "", offerDraft } = useShell();
   const lines = useMemo(() => diffLines(patch), [patch]);
   const rows = useMemo(() => (split ? splitRows(lines) : lines.map((line) => [line])), [lines, split]);
+  // A diff that was cut ends with a note that says so.
+  const last = lines.at(-1);
   const [limit, setLimit] = useState(FIRST_ROWS);
   // A row of the split view holds up to two lines.
   const shown = lines.slice(0, split ? 2 * limit : limit);
@@ -85,7 +87,7 @@ export function CommentableDiff({ path, patch, split }: CommentableDiffProps) {
               opener.current = event.currentTarget;
               setWriting(placeOf(line));
             }}
-            className="absolute top-0 left-0 h-5 w-14 sm:w-16 opacity-0 focus-visible:opacity-100 group-hover:opacity-100"
+            className="-outline-offset-2 absolute top-0 left-0 rounded-sm h-5 w-14 sm:w-16 opacity-0 focus-visible:opacity-100 group-hover:opacity-100"
           >
             <Plus className="mr-0.5 ml-auto size-4 rounded-sm bg-accent-solid p-0.5 text-on-accent" />
           </button>
@@ -146,6 +148,7 @@ export function CommentableDiff({ path, patch, split }: CommentableDiffProps) {
           Show more ({plural(rows.length - limit, "line")} left)
         </Button>
       )}
+      {rows.length > limit && last?.kind === "gap" && <DiffRow line={last} />}
     </div>
   );
 }

@@ -27,7 +27,7 @@ export function diffLines(patch: string): DiffLine[] {
     else if (line[0] === "+") lines.push({ kind: "added", text, after: after++ });
     else if (line[0] === "-") lines.push({ kind: "removed", text, before: before++ });
     else if (line[0] === " ") lines.push({ kind: "context", text, before: before++, after: after++ });
-    else if (line && !line.startsWith("\\ No newline")) lines.push({ kind: "gap", text: line.replace(/^\\ /, "") });
+    else if (line && line[0] !== "\\") lines.push({ kind: "gap", text: line });
   }
   pairReplacements(lines);
   return lines;

@@ -2,10 +2,11 @@ import clsx from "clsx";
 import { memo, useMemo, useState } from "react";
 import { type Tokens, useHighlight } from "./code/highlight";
 import { languageOf } from "./code/languages";
+import { WrappedLine } from "./code/wrapped-line";
 import { colouredMarks, type DiffLine, diffLines } from "./diff-lines";
 
 const LINES_PER_STEP = 1000;
-const MAX_HANG = 12;
+
 /** A marked word gives up its syntax colour, which has too little contrast on the mark. */
 const LOOKS = {
   context: { row: "text-muted", sign: " ", ink: "", mark: "" },
@@ -13,31 +14,23 @@ const LOOKS = {
   removed: { row: "bg-danger-soft", sign: "−", ink: "text-danger", mark: "bg-danger/20 text-fg" },
 };
 
-/** The rest of a wrapped line hangs inside its indentation, where it cannot pass for a line of its own. */
-function hangOf(text: string): number {
-  return Math.min(MAX_HANG, text.slice(0, MAX_HANG).replaceAll("\t", "    ").search(/\S|$/) + 2);
-}
-
 export const DiffRow = memo(function DiffRow({ line, tokens }: { line: DiffLine; tokens?: Tokens }) {
   if (line.kind === "gap") return <div className="bg-subtle pl-7 text-faint">{line.text || "⋯"}</div>;
   const look = LOOKS[line.kind];
-  const hang = hangOf(line.text);
+
   return (
     <div className={clsx("flex pr-3", look.row)}>
       <span className="min-w-9 shrink-0 sm:min-w-11 select-none pr-1 text-right text-faint">
         {line.after ?? line.before}
       </span>
       <span className={clsx("w-5 shrink-0 select-none text-center", look.ink)}>{look.sign}</span>
-      <span
-        className="wrap-anywhere min-w-0 whitespace-pre-wrap"
-        style={{ paddingLeft: `${hang}ch`, textIndent: `${-hang}ch` }}
-      >
+      <WrappedLine text={line.text}>
         {colouredMarks(line, tokens).map(({ text, changed, color }, index) => (
           <span key={index} style={changed ? undefined : { color }} className={changed ? look.mark : undefined}>
             {text}
           </span>
         ))}
-      </span>
+      </WrappedLine>
     </div>
   );
 });

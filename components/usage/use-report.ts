@@ -1,3 +1,4 @@
+import { useEffect, useState } from "react";
 import { useApi, useQuery } from "@/components/data/server";
 import { download } from "@/components/ui/download";
 import type { Metric } from "@/lib/protocol/usage";
@@ -28,7 +29,13 @@ export function useReport({ provider, day }: UsageState, sessionId?: string) {
 
 /** From 0 to 1, or undefined unless the ledger is being read. */
 export function useReadingProgress(): number | undefined {
-  const { data } = useQuery(["usage-progress"], (api) => api.call("GET /usage/progress"), [], {
+  // Most reports are there before the first question would be answered.
+  const [slow, setSlow] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(setSlow, PROGRESS_MS, true);
+    return () => clearTimeout(timer);
+  }, []);
+  const { data } = useQuery(slow ? ["usage-progress"] : null, (api) => api.call("GET /usage/progress"), [], {
     refreshInterval: PROGRESS_MS,
   });
   return data?.total ? data.done / data.total : undefined;
