@@ -4,6 +4,7 @@ import { stillRunning } from "../../../testing/processes";
 import { CHECKOUT } from "../../../testing/sandbox";
 import { call } from "../../../testing/scripted-model";
 import { sandbox } from "../../../testing/vitest";
+import type { LspRoutes } from "./routes";
 
 const withServers = (servers) => ({ pluginConfig: { lsp: { servers } } });
 const typescript = { command: join(CHECKOUT, "node_modules/typescript/bin/tsc"), args: ["--lsp", "--stdio"] };
@@ -65,4 +66,17 @@ test("a mistake in the configuration stops the launch, naming file and field", a
   const { code, stderr } = await box.xal(["lsp"]);
   expect(code).toBe(1);
   expect(stderr).toContain(`${box.home}/config.json: pluginConfig.lsp.servers.lua.command`);
+});
+
+test("a check starts each installed server, tells which cannot start, and leaves none running", async () => {
+  const broken = { command: "sh", args: ["-c", "echo not installed >&2; exit 1"], fileTypes: { ".x": "x" } };
+  const box = await sandbox({ files, config: withServers({ typescript, broken }) });
+  const { api, workspace } = await box.chat();
+  const routes = api.plugin<LspRoutes>(workspace.id, "lsp");
+  const named = (servers) => Object.fromEntries(servers.map((server) => [server.name, server]));
+  expect(named(await routes("POST /check"))).toMatchObject({
+    typescript: { state: "ready" },
+    broken: { state: "failed", instances: [{ log: expect.stringContaining("not installed") }] },
+  });
+  expect(named(await routes("GET /servers")).typescript).toMatchObject({ state: "idle", instances: [] });
 });

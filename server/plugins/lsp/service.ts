@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { XalError } from "../../../lib/errors";
 import { plural } from "../../../lib/plural";
 import type { LspServer } from "../../../lib/protocol/lsp";
@@ -42,7 +42,7 @@ export function createService(host: PluginHost) {
     return { server, identity, root, project, workspace: host.root };
   }
 
-  const serves = (instance: Instance, name: string | undefined): boolean =>
+  const serves = (instance: Instance, name?: string): boolean =>
     instance.workspaces.has(host.root) && (name === undefined || instance.target.server.name === name);
 
   function statusOf(server: Server): LspServer {
@@ -96,6 +96,21 @@ export function createService(host: PluginHost) {
     status(): LspServer[] {
       refresh();
       return host.redactor.json(servers.map(statusOf));
+    },
+    /** The status with each installed server started, to see whether it can be. What this starts is closed again. */
+    async check(): Promise<LspServer[]> {
+      refresh();
+      const before = new Set(fleet.instances());
+      const cwd = resolveLinks(host.launch.cwd);
+      const untried = servers.flatMap((server) =>
+        server.program && statusOf(server).state !== "ready" ? targetOf(server, join(cwd, "file"), cwd) : [],
+      );
+      // The handshake has the server's own deadline, and a failure shows in the status.
+      const { signal } = new AbortController();
+      await Promise.allSettled(untried.map((target) => fleet.use(target, signal, async () => {})));
+      const statuses = host.redactor.json(servers.map(statusOf));
+      await fleet.closeWhere((instance) => !before.has(instance) && instance.users === 0 && serves(instance));
+      return statuses;
     },
     /** Closes instances, and says how many. */
     async restart(name?: string): Promise<string> {
