@@ -49,3 +49,15 @@ test("the working tree has staged, unstaged and untracked files, with odd names,
   await box.xal(["trust", "revoke"]);
   await expect(files("tree")).rejects.toThrow("Trust");
 });
+
+test("a very large diff is counted whole, shown side by side from its start, and says what is left out", async () => {
+  const source = (name) =>
+    Array.from({ length: 40_000 }, (_, line) => `${line % 2 ? name : "same"} ${line}\n`).join("");
+  const box = await sandbox({ git: true, files: { large: source("old") } });
+  box.write("large", source("new"));
+  const { patch, added, removed } = await (await reviewer(box)).diff("tree", "large");
+  expect([added, removed]).toEqual([20_000, 20_000]);
+  expect(patch).toMatch(/^@@ -1,40000 \+1,40000 @@\n same 0\n-old 1\n\+new 1\n same 2\n/);
+  const [, unshown] = /\nA diff is shown up to 256 KB, which leaves out ([\d,]+) changed lines\.$/.exec(patch);
+  expect(Number(unshown.replace(",", "")) + patch.match(/^[+-]/gm).length).toBe(40_000);
+});

@@ -28,7 +28,7 @@ export function reviewRoutes(host: PluginHost, recorded: Recorded) {
     if (!before || !after) return { problem: "Its content is too large to show, or was not saved." };
     if (isBinary(before) || isBinary(after)) return { problem: "It is not a text file." };
     // Redacted before the comparison, which would break up a secret of several lines.
-    const diff = patchBetween(host.redactor.text(viewOf(before)), host.redactor.text(viewOf(after)));
+    const diff = await patchBetween(host.redactor.text(viewOf(before)), host.redactor.text(viewOf(after)));
     return diff.patch ? diff : { problem: "No line differs." };
   }
 

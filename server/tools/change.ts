@@ -61,16 +61,16 @@ export function fileChangingTool<Input extends { path: string }>(
         `${REDACTED} stands for a secret, which ${shown} would lose. Edit only the text around it, or copy it with bash.`,
       );
     }
-    return { path, shown, stats, existing, bytes, newMarkers, diff: patchBetween(safeBefore, safeAfter) };
+    return { path, shown, stats, existing, bytes, newMarkers, compare: () => patchBetween(safeBefore, safeAfter) };
   }
 
   return {
     ...described,
     readOnly: false,
     subject: ({ path }, cwd) => ({ kind: "write", path: resolvePath(host, cwd, path) }),
-    preview: async (input, { session }) => plan(input, session).diff.patch,
+    preview: async (input, { session }) => (await plan(input, session).compare()).patch,
     async run(input, { session }) {
-      const { path, shown, stats, existing, bytes, newMarkers, diff } = plan(input, session);
+      const { path, shown, stats, existing, bytes, newMarkers, compare } = plan(input, session);
       if (existing?.bytes.equals(bytes)) {
         return { output: `${shown} already has this text. Line ends are kept; convert them with bash.` };
       }
@@ -81,6 +81,7 @@ export function fileChangingTool<Input extends { path: string }>(
       }
       // An edit of a file that changed unseen must not license overwriting that change.
       if (!existing?.bytes.length || existing.knowledge === "current") markSeen(session, path, bytes);
+      const diff = await compare();
       const lines = [existing ? `Changed ${shown} (+${diff.added} -${diff.removed})` : `Created ${shown}`];
       if (existing?.knowledge === "stale") lines.push("It also has other changes that you have not read.");
       if (newMarkers > 0) lines.push(`${REDACTED} was written as plain text. To copy a secret, use bash.`);

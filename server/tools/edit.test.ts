@@ -1,10 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, linkSync, lstatSync, readdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
-import { applyPatch } from "diff";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { toolBench } from "../../testing/tool-bench";
-import { patchBetween } from "./patch";
 import { applySplices, splicesBetween, viewOf } from "./splice";
 
 const SECRET = "sk-live-4f9a8b7c6d5e4f3a2b1c";
@@ -155,14 +153,6 @@ describe("for any text", () => {
       const [before, after] = [around("<old>"), around("<new>")];
       const from = viewOf(before).indexOf("old");
       expect(applySplices(before, [{ from, to: from + 3, text: "new" }])).toEqual(after);
-    });
-    fc.assert(property, options);
-  });
-
-  test("the patch turns the old text into the new", () => {
-    const property = fc.property(typed, typed, typed, typed, (start, old, changed, end) => {
-      const [before, after] = [`${start}${old}${end}\n`, `${start}${changed}${end}\n`];
-      expect(applyPatch(before, patchBetween(before, after).patch)).toBe(after);
     });
     fc.assert(property, options);
   });

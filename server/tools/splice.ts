@@ -3,7 +3,7 @@ import { diffLines } from "diff";
 import { XalError } from "../../lib/errors";
 
 /** Past this many changed lines, a comparison treats everything between the first and last change as replaced. */
-export const MAX_DIFF_LINES = 1000;
+const MAX_DIFF_LINES = 1000;
 
 /** Comparing this many characters at once is far quicker than one by one. */
 const BLOCK = 4096;

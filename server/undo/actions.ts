@@ -4,6 +4,8 @@ import type { UndoPlan } from "../../lib/protocol/undo";
 import type { Session } from "../agent/types";
 import type { PluginHost } from "../plugins/types";
 import { patchBetween } from "../tools/patch";
+import { isBinary } from "../tools/paths";
+import { viewOf } from "../tools/splice";
 import { type Choices, planTrip, pointsIn, type Setting, type Trip, travel } from "./travel";
 
 type Message = Extract<SendResult, { type: "message" }>;
@@ -41,8 +43,8 @@ export function createActions({ sessions, redactor }: PluginHost, withSetting: W
         const step = (await planTrip(setting, trip, path)).steps.find((each) => each.path === path);
         if (!step) throw new XalError(`${path} would not change.`, 404);
         const [now, then] = await Promise.all([step.current, step.target].map(setting.store.bytesOf));
-        if (!now || !then || now.includes(0) || then.includes(0)) return null;
-        return patchBetween(redactor.text(now.toString()), redactor.text(then.toString())).patch;
+        if (!now || !then || isBinary(now) || isBinary(then)) return null;
+        return (await patchBetween(redactor.text(viewOf(now)), redactor.text(viewOf(then)))).patch;
       }),
 
     move: (id: string, trip: Trip, choices: Choices): Promise<Message> =>
