@@ -48,7 +48,8 @@ export async function measure(): Promise<Record<string, number>> {
     const page = (): Promise<unknown> => api.call("GET /sessions", { query: { limit: 30 } });
     await time("first page", page);
     await time("open the large file", () => api.call("GET /sessions/:id", { param: { id: "large" } }));
-    await time("first search", () => api.call("GET /sessions/search", { query: { q: "nowhere" } }));
+    for (const [name, q] of Object.entries({ "a word in none": "nowhere", "a word in all": "module" }))
+      await time(`search for ${name}`, () => api.call("GET /sessions/search", { query: { q } }));
     await time("later page", page);
     return figures;
   } finally {

@@ -49,6 +49,7 @@ export function createFeed(redactor: Redactor) {
   return {
     publish,
     clearReply,
+    isHeard: (): boolean => listeners.size > 0,
 
     inFlight(): InFlight {
       flush();

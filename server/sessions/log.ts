@@ -111,6 +111,12 @@ export function createLogs(db: Db) {
         head = findHead();
       },
 
+      /** Unlike a cut, it leaves nothing to redo or to read. */
+      eraseFrom(seq: number): void {
+        sql.run("delete from events where session_id = ? and seq >= ?", sessionId, seq);
+        head = findHead();
+      },
+
       readUpTo: (seq: number): StoredEvent[] =>
         sql
           .rows<Row>(`select seq, at, data from events where ${LEADING_TO_SEQ} order by seq`, { sessionId, seq })

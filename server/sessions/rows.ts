@@ -10,6 +10,7 @@ export type StoredRow = Omit<SessionRow, "model" | "redo" | "failed"> & {
   failed: number;
 };
 
+export const LISTED_BY_DEFAULT = 200;
 /** Task agents, and sessions without a message, are in no list. */
 export const IS_LISTED = "kind = 'primary' and title != ''";
 export const LISTED_COLUMNS = `id, workspace_id as workspaceId, cwd, title, kind, parent_id as parentId, failed,

@@ -3,7 +3,7 @@ import { excerptOf } from "./excerpt";
 import { IS_LISTED, LISTED_COLUMNS, type ListedRow } from "./rows";
 import { inStretches } from "./stretches";
 
-const MAX_HITS = 50;
+export const MAX_HITS = 50;
 const MAX_WORDS = 16;
 /** The trigram index cannot look up anything shorter. */
 const INDEXED_LENGTH = 3;
@@ -17,6 +17,9 @@ type Hit = { id: string; updatedAt: number; event?: number };
 /** A later hit takes the place of an earlier one in the same session. */
 const newestOf = (hits: Hit[]): Hit[] =>
   [...new Map(hits.map((hit) => [hit.id, hit])).values()].sort((a, b) => b.updatedAt - a.updatedAt).slice(0, MAX_HITS);
+
+export const wordsOf = (query: string): string[] =>
+  query.replaceAll("\0", " ").split(/\s+/).filter(Boolean).slice(0, MAX_WORDS);
 
 /** A GLOB pattern for the word in any letter case. SQLite's LIKE and lower() know only the Latin letters. */
 function patternOf(word: string): string {
@@ -59,7 +62,7 @@ function earliestThatMatters(sql: Queries, newest: Hit[]): number {
 
 /** The newest sessions whose title or one of whose messages holds every word, anywhere in it and in any letter case. */
 export async function searchMessages(sql: Queries, query: string) {
-  const words = query.replaceAll("\0", " ").split(/\s+/).filter(Boolean).slice(0, MAX_WORDS);
+  const words = wordsOf(query);
   if (words.length === 0) return [];
   let hits = sql.rows<Hit>(
     `select id, updated_at as updatedAt from sessions where ${IS_LISTED} ${holdsAll("title", words)}

@@ -1,15 +1,11 @@
-import { and, eq, gte } from "drizzle-orm";
-import type { BetterSQLite3Database } from "drizzle-orm/better-sqlite3";
 import type { SessionEvent } from "../../lib/protocol/events";
 import type { LiveSession } from "../agent/live-session";
 import type { Redactor } from "../permissions/types";
-import { events as eventRows } from "./schema";
 import type { Pace } from "./version-2-files";
 
 const PAGE_EVENTS = 200;
 
 export interface Copying {
-  db: BetterSQLite3Database;
   redactor: Redactor;
   pace: Pace;
   /** Runs in each transaction that moves the head. */
@@ -32,15 +28,12 @@ async function compare({ log }: LiveSession, events: SessionEvent[], { redactor,
 
 /** Makes a session's log equal to `events`, redacted, in short transactions. What already matches stays. */
 export async function copyEvents(session: LiveSession, events: SessionEvent[], at: number, copying: Copying) {
-  const { db, redactor, pace, moved } = copying;
+  const { redactor, pace, moved } = copying;
   const { same, stale } = await compare(session, events, copying);
   if (stale !== undefined) {
     session.atomically(() => {
       // Deleted rather than kept for redo: an event may differ because it holds a secret that was unknown at the time.
-      db.delete(eventRows)
-        .where(and(eq(eventRows.sessionId, session.id), gte(eventRows.seq, stale)))
-        .run();
-      session.log.cutAt(stale);
+      session.log.eraseFrom(stale);
       moved();
     });
   }

@@ -1,19 +1,19 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename } from "node:path";
-import { eq } from "drizzle-orm";
-import { drizzle } from "drizzle-orm/better-sqlite3";
 import { messageOf, XalError } from "../../lib/errors";
 import type { Warning } from "../../lib/protocol/events";
 import type { LiveSession } from "../agent/live-session";
 import { workspaceIdOf } from "../workspace/root";
-import { version2Files } from "./schema";
+import { queriesOf } from "./database";
+import { MAX_HITS, wordsOf } from "./search";
 import type { Version2Services } from "./version-2";
 import { copyEvents } from "./version-2-copy";
 import { createPace, fileAt, findFiles, readMeta, readSession, type SessionFile } from "./version-2-files";
 import type { Meta } from "./version-2-format";
 import { settingsOf } from "./version-2-settings";
+import { sieveFor } from "./version-2-sieve";
+import { createSources, type Source } from "./version-2-sources";
 
-type Source = typeof version2Files.$inferSelect;
 type Candidate = { file: SessionFile; id: string; workspaceId: string };
 
 export type Importer = ReturnType<typeof createImporter>;
@@ -23,16 +23,13 @@ const realFolder = (cwd: string): string => (existsSync(cwd) ? realpathSync.nati
 /** Copies version-2 files into the log as requests come to need them. The files are only ever read. */
 export function createImporter(folder: string, services: Version2Services) {
   const { store, redactor, sessionOf } = services;
-  const db = drizzle(services.db);
+  const sql = queriesOf(services.db);
+  const sources = createSources(sql);
   const pace = createPace();
   const running = new Map<string, Promise<void>>();
   let headings = new Map<string, Candidate>();
   let problems = new Map<string, string>();
 
-  const sourceOf = (id: string): Source | undefined =>
-    db.select().from(version2Files).where(eq(version2Files.sessionId, id)).get();
-  const note = (id: string, changes: Partial<Source>): void =>
-    void db.update(version2Files).set(changes).where(eq(version2Files.sessionId, id)).run();
   /** A message, a command or an undo here ends the following. */
   const isFollowed = (session: LiveSession, source: Source): boolean =>
     session.head === source.head && session.row.redo.length === 0;
@@ -41,7 +38,7 @@ export function createImporter(folder: string, services: Version2Services) {
     const cwd = realFolder(meta.cwd);
     const source = { sessionId: meta.id, path, stamp: "", head: 0, title: "" };
     const settings = settingsOf(services, cwd, meta);
-    db.transaction(() => {
+    sql.atomically(() => {
       store.insert({
         ...{
           id: meta.id,
@@ -54,13 +51,13 @@ export function createImporter(folder: string, services: Version2Services) {
         },
         ...{ title: "", failed: false, redo: [], createdAt: meta.startedAt ?? modifiedAt, updatedAt: modifiedAt },
       });
-      db.insert(version2Files).values(source).run();
+      sources.save(source);
     });
     return source;
   }
 
   async function copy(id: string, file: SessionFile, again: boolean): Promise<void> {
-    const known = sourceOf(id);
+    const known = sources.get(id);
     if (known && !store.get(id)) return;
     if (known && known.path !== file.path && existsSync(known.path)) throw new Error(`${known.path} has the same id`);
     if (known && !isFollowed(sessionOf(id), known)) return;
@@ -74,8 +71,8 @@ export function createImporter(folder: string, services: Version2Services) {
     const { model } = known ? settingsOf(services, session.cwd, meta) : session.row;
     await session.exclusive(async () => {
       const { events, title } = await readSession(file.path, redactor, pace);
-      const moved = (): void => note(id, { head: session.head, stamp: "" });
-      await copyEvents(session, events, file.modifiedAt, { db, redactor, pace, moved });
+      const moved = (): void => sources.save({ ...source, head: session.head, stamp: "" });
+      await copyEvents(session, events, file.modifiedAt, { redactor, pace, moved });
       session.atomically(() => {
         const renamedHere = session.row.title !== source.title;
         session.update({
@@ -83,7 +80,7 @@ export function createImporter(folder: string, services: Version2Services) {
           updatedAt: file.modifiedAt,
           ...(!renamedHere && { title }),
         });
-        note(id, { path: file.path, stamp: file.stamp, title });
+        sources.save({ ...source, head: session.head, path: file.path, stamp: file.stamp, title });
       });
       session.refold();
     });
@@ -105,8 +102,7 @@ export function createImporter(folder: string, services: Version2Services) {
   /** The files that are new or have changed, newest first. Only a first line is read of each, once. */
   async function findPending(): Promise<Candidate[]> {
     const found = await findFiles(folder, pace);
-    const rows = db.select({ path: version2Files.path, stamp: version2Files.stamp }).from(version2Files).all();
-    const copied = new Map(rows.map(({ path, stamp }) => [path, stamp]));
+    const copied = sources.stampsByPath();
     const pending = new Map<string, Candidate>();
     for (const file of found.files) {
       if (copied.get(file.path) === file.stamp) continue;
@@ -148,13 +144,32 @@ export function createImporter(folder: string, services: Version2Services) {
       }
     },
 
+    /** Brings in whatever could be among the hits, newest first until there are enough of them. */
+    async forSearch(query: string): Promise<void> {
+      const words = wordsOf(query);
+      if (words.length === 0) return;
+      const mayMatch = sieveFor(words);
+      let unsearched = 0;
+      let oldestHit = -Infinity;
+      for (const { id, file } of await findPending()) {
+        if (sources.get(id) || (file.modifiedAt >= oldestHit && mayMatch(file))) {
+          await follow(id, file);
+          if (++unsearched === MAX_HITS) {
+            oldestHit = (await store.search(query))[MAX_HITS - 1]?.row.updatedAt ?? oldestHit;
+            unsearched = 0;
+          }
+        }
+        if (pace.due()) await pace.rest();
+      }
+    },
+
     /**
      * Brings one session up to date. `continuing` opens the launch that is about to use it, and the copy is then
      * redacted again, with the secrets that the launch has added.
      */
     async forSession(id: string, continuing?: () => Promise<unknown>): Promise<void> {
       await running.get(id);
-      const source = sourceOf(id);
+      const source = sources.get(id);
       const exists = store.get(id) !== undefined;
       if (source ? !exists || !isFollowed(sessionOf(id), source) : exists) return;
       const file = (source && fileAt(source.path)) ?? (await findPending()).find((each) => each.id === id)?.file;

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, renameSync, statSync, utimesSync } from "node:fs";
+import { appendFileSync, readFileSync, renameSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -147,7 +147,7 @@ test("secrets are redacted when listed, and again with those of the launch that 
   expect(box.model.requests[0].raw + (await exported(box, "secret"))).not.toMatch(/configured-secret|launch-only/);
 });
 
-test("a page of the list is right without the rest having been read", async () => {
+test("a page of the list, or a search, is right without the rest having been read", async () => {
   const box = await sandbox();
   for (let index = 1; index <= 300; index++)
     utimesSync(save(box, `s-${index}`, index === 299 ? [] : [user(`number ${index}`)]), index, index);
@@ -155,8 +155,14 @@ test("a page of the list is right without the rest having been read", async () =
   const page = async (query) => (await api.call("GET /sessions", { query })).map(({ id }) => id);
   expect(await page({ limit: 2 })).toEqual(["s-300", "s-298"]);
   expect(await page({ limit: 2, before: 100_000 })).toEqual(["s-99", "s-98"]);
+  const found = async (q) =>
+    (await api.call("GET /sessions/search", { query: { q } })).map(({ session }) => session.id);
+  const escaped = save(box, "escaped", [user('"Süß" \\ 17')]);
+  writeFileSync(escaped, readFileSync(escaped, "utf8").replaceAll("üß", "\\u00fc\\u00df"));
+  expect([await found('"SÜß" \\'), await found("NUMBER 177")]).toEqual([["escaped"], ["s-177"]]);
+  expect((await found("number")).at(-1)).toBe("s-250");
   const lists = await Promise.all([page({ limit: 1000 }), page({ limit: 1000 })]);
-  expect(lists.map(({ length }) => length)).toEqual([299, 299]);
+  expect(lists.map(({ length }) => length)).toEqual([300, 300]);
   expect((await exported(box, "s-7")).match(/## You/g)).toHaveLength(1);
 });
 

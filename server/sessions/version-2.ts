@@ -9,6 +9,7 @@ import type { WorkspaceServices } from "../workspace/open";
 import type { Trust } from "../workspace/trust";
 import type { Env } from "../workspace/types";
 import type { Db } from "./database";
+import { LISTED_BY_DEFAULT } from "./rows";
 import type { Store } from "./store";
 import type { Importer } from "./version-2-import";
 
@@ -44,11 +45,11 @@ export function version2Routes(services: Version2Services) {
 
   async function catchUp(c: Context, files: Importer): Promise<void> {
     const [, , id, action] = c.req.path.split("/");
-    const { workspaceId, before, limit } = c.req.query();
-    if (id === "search") await files.forList({ limit: Infinity });
+    const { workspaceId, before, limit, q = "" } = c.req.query();
+    if (id === "search") await files.forSearch(q);
     else if (id) await files.forSession(id, action === "messages" ? () => openLaunch(c, id) : undefined);
     else if (c.req.method === "GET")
-      await files.forList({ workspaceId, before: Number(before), limit: Number(limit) || Infinity });
+      await files.forList({ workspaceId, before: Number(before), limit: Number(limit) || LISTED_BY_DEFAULT });
   }
 
   return new Hono()

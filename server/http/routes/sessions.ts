@@ -14,6 +14,7 @@ import type { LiveSession } from "../../agent/live-session";
 import type { JobRegistry } from "../../jobs/registry";
 import type { Redactor } from "../../permissions/types";
 import { exportSession } from "../../sessions/export";
+import { LISTED_BY_DEFAULT } from "../../sessions/rows";
 import type { Store } from "../../sessions/store";
 import type { Launches } from "../../workspace/launches";
 import { ok, okText, validate } from "../validate";
@@ -21,7 +22,7 @@ import { ok, okText, validate } from "../validate";
 const count = z.coerce.number<number>().int().positive();
 const listQuery = z.object({
   workspaceId: z.string().optional(),
-  limit: count.max(100_000).default(200),
+  limit: count.max(100_000).default(LISTED_BY_DEFAULT),
   before: count.optional(),
 });
 
