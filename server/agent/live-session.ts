@@ -22,7 +22,7 @@ import { type Branch, foldBranch } from "./branch";
 import { createFeed, type Feed, type Listener } from "./feed";
 import { createLock } from "./lock";
 import type { Session, Workspace } from "./types";
-import { eventsSince, summarize } from "./views";
+import { eventsSince, isSentToClients, summarize } from "./views";
 import { whileWaiting } from "./waiting-calls";
 
 export interface SessionServices {
@@ -184,7 +184,7 @@ export class LiveSession implements Session {
 
   private committed(event: StoredEvent): void {
     this.branch.apply(event);
-    if (event.type === "state_changed") return;
+    if (!isSentToClients(event)) return;
     if (event.type === "assistant_message") this.feed.clearReply();
     this.feed.publish(event);
     if (event.type === "goal_updated" || event.type === "checklist_updated") this.announce();
@@ -270,7 +270,7 @@ export class LiveSession implements Session {
   /** Follows a change to the log that did not go through `append`. */
   refold(): void {
     this.branch = foldBranch(this.log);
-    this.feed.publish(this.snapshot());
+    if (this.feed.isHeard()) this.feed.publish(this.snapshot());
     this.services.changed("sessions");
   }
 

@@ -1,4 +1,4 @@
-import type { Snapshot } from "../../lib/protocol/events";
+import type { Snapshot, StoredEvent } from "../../lib/protocol/events";
 import type { SessionStatus, SessionSummary } from "../../lib/protocol/session";
 import type { SessionLog } from "../sessions/log";
 import type { ListedRow } from "../sessions/rows";
@@ -8,9 +8,11 @@ export function summarize(row: ListedRow, status: SessionStatus = row.failed ? "
   return { id, title, cwd, workspaceId, kind, parentId: parentId ?? undefined, status, createdAt, updatedAt };
 }
 
+export const isSentToClients = ({ type }: StoredEvent): boolean => type !== "state_changed";
+
 /** What follows `after`, or the newest page when there is no cursor or undo has taken it off the branch. */
 export function eventsSince(log: SessionLog, after?: number): Pick<Snapshot, "reset" | "events" | "hasEarlier"> {
   if (after === undefined || !log.isOnBranch(after)) return { reset: true, ...log.page() };
-  const missed = log.read({ after }).filter(({ type }) => type !== "state_changed");
+  const missed = log.read({ after }).filter(isSentToClients);
   return { reset: false, events: missed, hasEarlier: false };
 }

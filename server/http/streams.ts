@@ -4,6 +4,7 @@ import type { WebSocketServer } from "ws";
 import { XalError } from "../../lib/errors";
 import { HEARTBEAT_MS, type ServerMessage, type SessionMessage } from "../../lib/protocol/events";
 import type { Agent } from "../agent";
+import { resumeFrom } from "../agent/catch-up";
 import type { Changes } from "./changes";
 
 /** A client that falls this far behind is dropped, and catches up from its cursor. */
@@ -57,7 +58,8 @@ export function createStreams(agent: Agent, changes: Changes) {
       const session = agent.get(id);
       const cursor = headers["last-event-id"] ?? new URLSearchParams(query ?? "").get("after");
       if (cursor !== null && !(Number(cursor) >= 0)) throw new XalError("after: expected the seq of an event.");
-      return (listener) => session.subscribe(listener, cursor === null ? undefined : Number(cursor));
+      return (listener) =>
+        cursor === null ? session.subscribe(listener) : resumeFrom(Number(cursor), session, listener);
     },
 
     serveEvents(source: Source, response: ServerResponse): void {
