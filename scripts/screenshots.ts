@@ -20,13 +20,14 @@ try {
   await page.getByLabel("Message", { exact: true }).fill(DEMO_PROMPT);
   await page.getByLabel("Message", { exact: true }).press("Enter");
   await page.getByText("This reply is scripted").waitFor();
+  await page.mouse.move(0, 0);
   await page.waitForTimeout(2000);
   await page.screenshot({ path: pathOf("chat") });
 
   writeYearOfUsage(box.home, { records: 40_000 });
   await page.goto(new URL("/usage", url).href);
   await page.waitForTimeout(4000);
-  await page.screenshot({ path: pathOf("usage") });
+  await page.screenshot({ path: pathOf("usage"), fullPage: true });
 } finally {
   await browser.close();
   await box.close();

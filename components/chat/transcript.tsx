@@ -105,7 +105,7 @@ export function Transcript({ sessionId, focusSeq }: { sessionId: string; focusSe
   }, [focusKey, follow]);
 
   return (
-    <div className="relative flex min-h-0 flex-1 flex-col">
+    <div className="@container relative flex min-h-0 flex-1 flex-col">
       <ScrollArea
         role="region"
         ref={scroller}
@@ -124,10 +124,11 @@ export function Transcript({ sessionId, focusSeq }: { sessionId: string; focusSe
             onResize={loadEarlierIfShort}
           >
             {(item) => (
-              <div key={item === "activity" ? item : item.key} className="px-4 sm:px-6">
+              <div key={item === "activity" ? item : item.key} className="max-sm:px-4">
                 <div
                   className={clsx(
-                    "mx-auto flow-root max-w-reading sm:px-3",
+                    // As wide as the composer, whatever room the scroll bar takes.
+                    "mx-auto flow-root max-w-reading sm:w-[calc(100cqw-3rem)] sm:px-3",
                     item === "activity" ? "pb-5" : item.key === focusKey && "animate-found rounded-md",
                   )}
                 >
