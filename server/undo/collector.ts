@@ -1,6 +1,4 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Db } from "../sessions/database";
-import { garbageSteps } from "./garbage";
 import { pruneRescued } from "./rescue";
 import { removeSpoolsBut } from "./spool";
 import type { UndoStore } from "./store";
@@ -10,13 +8,12 @@ const COLLECT_EVERY_MS = 10 * 60_000;
 
 /** Frees what undo no longer needs, between calls: one that is under way may hold contents that nothing refers to yet. */
 export function createCollector(options: {
-  db: Db;
   store: UndoStore;
   home: string;
   trees: Map<string, Tree>;
   report(error: unknown): void;
 }) {
-  const { db, store, home, trees, report } = options;
+  const { store, home, trees, report } = options;
   let active = 0;
   let begun = 0;
   let wanted = false;
@@ -30,10 +27,10 @@ export function createCollector(options: {
     const inUse = store.treesInUse();
     removeSpoolsBut(home, inUse);
     await Promise.all(Array.from(trees, ([root, tree]) => inUse.has(root) || tree.unload()));
-    const steps = garbageSteps(db, store);
+    const steps = store.garbageSteps(inUse);
     try {
       // It starts over once that call has ended.
-      while (begun === begunBefore && db.open && !steps.next().done) await nextTurn();
+      while (begun === begunBefore && store.isOpen() && !steps.next().done) await nextTurn();
     } finally {
       steps.return();
     }

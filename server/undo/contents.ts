@@ -1,7 +1,9 @@
 import { createHash, subtle } from "node:crypto";
 import { promisify } from "node:util";
 import { deflateRaw, deflateRawSync, inflateRaw, inflateRawSync } from "node:zlib";
-import type { Db } from "../sessions/database";
+import { eq, sql } from "drizzle-orm";
+import type { BetterSQLite3Database } from "drizzle-orm/better-sqlite3";
+import { contents } from "./schema";
 import { type Awaitable, andThen, LARGE_BYTES } from "./slices";
 import { ABSENT, hashIn, isSaved, type Version } from "./version";
 
@@ -24,10 +26,15 @@ function compress(bytes: Buffer): Awaitable<Buffer> {
 }
 
 /** File contents, each stored once. Large ones are hashed and compressed off the main thread. */
-export function createContents(db: Db) {
-  const find = db.prepare("select 1 from undo_contents where hash = ?").pluck();
-  const read = db.prepare<[string], Buffer>("select data from undo_contents where hash = ?").pluck();
-  const add = db.prepare("insert or ignore into undo_contents (hash, data) values (?, ?)");
+export function createContents(db: BetterSQLite3Database) {
+  const byHash = eq(contents.hash, sql.placeholder("hash"));
+  const find = db.select({ id: contents.id }).from(contents).where(byHash).prepare();
+  const read = db.select({ data: contents.data }).from(contents).where(byHash).prepare();
+  const add = db
+    .insert(contents)
+    .values({ hash: sql.placeholder("hash"), data: sql.placeholder("data") })
+    .onConflictDoNothing()
+    .prepare();
   let addedBytes = 0;
   let kept: Set<string> | undefined;
 
@@ -36,10 +43,10 @@ export function createContents(db: Db) {
     keep: (bytes: Buffer): Awaitable<string> =>
       andThen(hashOf(bytes), (hash) => {
         kept?.add(hash);
-        if (find.get(hash)) return hash;
+        if (find.get({ hash })) return hash;
         return andThen(compress(bytes), (data) => {
           kept?.add(hash);
-          add.run(hash, data);
+          add.run({ hash, data });
           addedBytes += data.length;
           return hash;
         });
@@ -57,12 +64,13 @@ export function createContents(db: Db) {
       return hasGrown;
     },
 
-    canRestore: (version: Version): boolean => version === ABSENT || (isSaved(version) && !!find.get(hashIn(version))),
+    canRestore: (version: Version): boolean =>
+      version === ABSENT || (isSaved(version) && !!find.get({ hash: hashIn(version) })),
 
     /** Empty where there was no file, and undefined where its content is not saved. */
     bytesOf(version: Version): Awaitable<Buffer | undefined> {
       if (version === ABSENT) return Buffer.alloc(0);
-      const data = isSaved(version) ? read.get(hashIn(version)) : undefined;
+      const data = isSaved(version) ? read.get({ hash: hashIn(version) })?.data : undefined;
       if (!data) return undefined;
       return data.length > LARGE_COMPRESSED_BYTES ? promisify(inflateRaw)(data, IN_BACKGROUND) : inflateRawSync(data);
     },

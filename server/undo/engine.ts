@@ -24,7 +24,7 @@ function ownerOf(session: Session): Session {
 export function createEngine({ db, home, report }: { db: Db; home: string; report(error: unknown): void }) {
   const store = createUndoStore(db);
   const trees = new Map<string, Tree>();
-  const collector = createCollector({ db, store, home, trees, report });
+  const collector = createCollector({ store, home, trees, report });
 
   function benchFor(host: PluginHost) {
     const leases = new Map<string, { value: { tree: Tree }; release(): void }>();

@@ -7,7 +7,6 @@ import { call } from "../../testing/scripted-model";
 import { sandbox } from "../../testing/vitest";
 import { namesIn } from "../permissions/peek";
 import { openDatabase } from "../sessions/database";
-import { garbageSteps } from "./garbage";
 import { createUndoStore } from "./store";
 
 const bash = (command) => call("bash", { command });
@@ -242,7 +241,7 @@ test("a full store drops what was needed longest ago, not what was saved first",
   const [first, second] = ["a", "b"].map((letter) => `${store.keep(Buffer.from(`${letter}12345`))}:644`);
   for (const before of [second, first])
     store.addChange({ sessionId: "s", seq: 1, at: 1, path: "/x", before, after: "", during: null, doubt: null });
-  Array.from(garbageSteps(db, store, 10));
+  Array.from(store.garbageSteps(new Set(), 10));
   expect([first, second].map(store.canRestore)).toEqual([true, false]);
   db.close();
 });

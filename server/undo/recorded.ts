@@ -19,7 +19,7 @@ export async function recordedChanges(
   const [opening] = scope === "turn" ? session.events({ types: ["turn_started"], before: latest.seq, last: 1 }) : [];
   const changes = await store.changesOf(session.id, {
     from: opening?.seq ?? 0,
-    path: only && resolve(session.cwd, only),
+    file: only && resolve(session.cwd, only),
     onBranch: true,
   });
   const comparisons: Comparison[] = [];

@@ -1,111 +1,151 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { and, eq, exists, gt, gte, inArray, isNull, lt, sql } from "drizzle-orm";
+import { drizzle } from "drizzle-orm/better-sqlite3";
 import type { Db } from "../sessions/database";
+import { events } from "../sessions/schema";
 import { createContents } from "./contents";
-import type { Change, Command, NewChange } from "./schema";
+import { garbageSteps } from "./garbage";
+import { type Change, type Command, changes, commands, known, type NewChange, trees } from "./schema";
 import type { Seen } from "./version";
 
 const UNUSED_TREE_MS = 30 * 86_400_000;
-const ROWS_PER_PAGE = 2000;
-
-type Known = { path: string } & Pick<Seen, "stamp" | "version">;
+const ROWS_PER_PAGE = 1000;
 
 export type UndoStore = ReturnType<typeof createUndoStore>;
 
-export function createUndoStore(db: Db) {
-  const transaction = db.transaction((work: () => void) => work());
-  const addChange =
-    db.prepare<NewChange>(`insert into undo_changes (session_id, seq, at, path, before, after, during, doubt)
-    values (@sessionId, @seq, @at, @path, @before, @after, @during, @doubt)`);
-  const dropChange = db.prepare("delete from undo_changes where id = ?");
-  const setKnown = db.prepare(`insert into undo_known (root, path, stamp, version) values (?, ?, ?, ?)
-    on conflict (root, path) do update set stamp = excluded.stamp, version = excluded.version`);
-  const dropKnown = db.prepare("delete from undo_known where root = ? and path = ?");
-  const run = (sql: string, ...values: unknown[]): void => void db.prepare(sql).run(...values);
-  const commandsWhere = (condition: string, value: string): Command[] =>
-    db
-      .prepare<[string], Command>(
-        `select id, session_id as sessionId, seq, at, root, command, gap from undo_commands where ${condition}`,
-      )
-      .all(value);
+export function createUndoStore(client: Db) {
+  const db = drizzle(client);
+  const { noteKeptIn, ...contents } = createContents(db);
+  const transaction = db.$client.transaction((work: () => void) => work());
+  const slot = sql.placeholder;
+  const [sessionId, seq, at, root, path] = [slot("sessionId"), slot("seq"), slot("at"), slot("root"), slot("path")];
+  const addChange = db
+    .insert(changes)
+    .values({
+      sessionId,
+      seq,
+      at,
+      path,
+      before: slot("before"),
+      after: slot("after"),
+      during: slot("during"),
+      doubt: slot("doubt"),
+    })
+    .prepare();
+  const dropChange = db
+    .delete(changes)
+    .where(eq(changes.id, slot("id")))
+    .prepare();
+  const setKnown = db
+    .insert(known)
+    .values({ root, path, stamp: slot("stamp"), version: slot("version") })
+    .onConflictDoUpdate({
+      target: [known.root, known.path],
+      set: { stamp: sql`excluded.stamp`, version: sql`excluded.version` },
+    })
+    .prepare();
+  const dropKnown = db
+    .delete(known)
+    .where(and(eq(known.root, root), eq(known.path, path)))
+    .prepare();
 
-  /** In the order in which they were made. With `path`, only that file's. */
+  /** In the order in which they were made. With `file`, only its changes. */
   async function changesOf(
-    sessionId: string,
-    { from, path, onBranch = false }: { from: number; path?: string; onBranch?: boolean },
+    id: string,
+    { from, file, onBranch }: { from: number; file?: string; onBranch?: boolean },
   ): Promise<Change[]> {
     // The ids come from an index, and the rows a page at a time.
     const ids = db
-      .prepare("select id from undo_changes where session_id = ? and seq >= ? order by id")
-      .pluck()
-      .all(sessionId, from);
-    const page = db.prepare<object, Change>(`
-      select id, session_id as sessionId, seq, at, path, before, after, during, doubt from undo_changes as change
-      where id in (select value from json_each(@ids)) and path = coalesce(@path, path)
-      ${onBranch ? "and exists (select 1 from events where session_id = change.session_id and seq = change.seq and on_branch)" : ""}
-      order by id`);
+      .select({ id: changes.id })
+      .from(changes)
+      .where(and(eq(changes.sessionId, id), gte(changes.seq, from)))
+      .orderBy(changes.id)
+      .all();
+    const event = and(eq(events.sessionId, changes.sessionId), eq(events.seq, changes.seq), eq(events.onBranch, true));
+    const page = db
+      .select()
+      .from(changes)
+      .where(
+        and(
+          inArray(changes.id, sql`(select value ->> 'id' from json_each(${slot("ids")}))`),
+          file === undefined ? undefined : eq(changes.path, file),
+          onBranch ? exists(db.select({ seq: events.seq }).from(events).where(event)) : undefined,
+        ),
+      )
+      .orderBy(changes.id)
+      .prepare();
     const found: Change[] = [];
-    for (let at = 0; at < ids.length; at += ROWS_PER_PAGE) {
-      if (at > 0) await nextTurn();
-      found.push(...page.all({ ids: JSON.stringify(ids.slice(at, at + ROWS_PER_PAGE)), path: path ?? null }));
+    for (let first = 0; first < ids.length; first += ROWS_PER_PAGE) {
+      if (first > 0) await nextTurn();
+      found.push(...page.all({ ids: JSON.stringify(ids.slice(first, first + ROWS_PER_PAGE)) }));
     }
     return found;
   }
 
   return {
-    ...createContents(db),
+    ...contents,
+    isOpen: (): boolean => db.$client.open,
     atomically: (work: () => void): void => transaction(work),
+    garbageSteps: (treesInUse: Set<string>, maxBytes?: number) =>
+      garbageSteps(db, { treesInUse, noteKeptIn, maxBytes }),
 
     addChange: (change: NewChange): number => Number(addChange.run(change).lastInsertRowid),
-    dropChange: (id: number): void => void dropChange.run(id),
+    dropChange: (id: number): void => void dropChange.run({ id }),
     changesOf,
 
     addCommand: (command: Omit<Command, "id">): number =>
-      Number(
-        db
-          .prepare(`insert into undo_commands (session_id, seq, at, root, command, gap)
-            values (@sessionId, @seq, @at, @root, @command, @gap)`)
-          .run(command).lastInsertRowid,
-      ),
-    dropCommand: (id: number): void => run("delete from undo_commands where id = ?", id),
-    markGap: (id: number, gap: string): void => run("update undo_commands set gap = ? where id = ?", gap, id),
-    commandsOf: (sessionId: string): Command[] => commandsWhere("session_id = ?", sessionId),
-    openCommandsIn: (root: string): Command[] => commandsWhere("root = ? and gap is null", root),
+      Number(db.insert(commands).values(command).run().lastInsertRowid),
+    dropCommand: (id: number): void => void db.delete(commands).where(eq(commands.id, id)).run(),
+    markGap: (id: number, gap: string): void => void db.update(commands).set({ gap }).where(eq(commands.id, id)).run(),
+    commandsOf: (id: string): Command[] => db.select().from(commands).where(eq(commands.sessionId, id)).all(),
+    openCommandsIn: (tree: string): Command[] =>
+      db
+        .select()
+        .from(commands)
+        .where(and(eq(commands.root, tree), isNull(commands.gap)))
+        .all(),
 
     /** A page at a time. */
-    *knownIn(root: string): Generator<Known[]> {
-      const page = db.prepare<[string, string], Known>(
-        `select path, stamp, version from undo_known where root = ? and path > ? order by path limit ${ROWS_PER_PAGE}`,
-      );
-      for (let rows = page.all(root, ""); rows.length > 0; rows = page.all(root, rows.at(-1)?.path ?? "")) yield rows;
+    *knownIn(tree: string) {
+      const page = db
+        .select({ path: known.path, stamp: known.stamp, version: known.version })
+        .from(known)
+        .where(and(eq(known.root, tree), gt(known.path, path)))
+        .orderBy(known.path)
+        .limit(ROWS_PER_PAGE)
+        .prepare();
+      for (let rows = page.all({ path: "" }); rows.length > 0; rows = page.all({ path: rows.at(-1)?.path })) yield rows;
     },
-    setKnown: (root: string, path: string, { stamp, version }: Omit<Known, "path">): void =>
-      void setKnown.run(root, path, stamp, version),
-    dropKnown: (root: string, path: string): void => void dropKnown.run(root, path),
+    setKnown: (tree: string, file: string, { stamp, version }: Pick<Seen, "stamp" | "version">): void =>
+      void setKnown.run({ root: tree, path: file, stamp, version }),
+    dropKnown: (tree: string, file: string): void => void dropKnown.run({ root: tree, path: file }),
 
-    useTree: (root: string, sessionId: string): void =>
-      run(
-        "insert or replace into undo_trees (root, session_id, used_at) values (?, ?, ?)",
-        root,
-        sessionId,
-        Date.now(),
-      ),
-    dropIdleTrees: (): void => run("delete from undo_trees where used_at < ?", Date.now() - UNUSED_TREE_MS),
+    useTree(tree: string, id: string): void {
+      const usedAt = Date.now();
+      db.insert(trees)
+        .values({ root: tree, sessionId: id, usedAt })
+        .onConflictDoUpdate({ target: [trees.sessionId, trees.root], set: { usedAt } })
+        .run();
+    },
+    dropIdleTrees: (): void =>
+      void db
+        .delete(trees)
+        .where(lt(trees.usedAt, Date.now() - UNUSED_TREE_MS))
+        .run(),
     treesInUse: (): Set<string> =>
-      new Set(db.prepare<[], string>("select distinct root from undo_trees").pluck().all()),
+      new Set(
+        db
+          .selectDistinct({ root: trees.root })
+          .from(trees)
+          .all()
+          .map((row) => row.root),
+      ),
 
     copy(from: string, to: string): void {
-      run(
-        `insert into undo_changes (session_id, seq, at, path, before, after, during, doubt)
-        select ?, seq, at, path, before, after, during, doubt from undo_changes where session_id = ? order by id`,
-        to,
-        from,
-      );
-      run(
-        `insert into undo_commands (session_id, seq, at, root, command, gap)
-        select ?, seq, at, root, command, gap from undo_commands where session_id = ? and gap is not null`,
-        to,
-        from,
-      );
+      db.run(sql`insert into undo_changes (session_id, seq, at, path, before, after, during, doubt)
+        select ${to}, seq, at, path, before, after, during, doubt from undo_changes where session_id = ${from} order by id`);
+      db.run(sql`insert into undo_commands (session_id, seq, at, root, command, gap)
+        select ${to}, seq, at, root, command, gap from undo_commands where session_id = ${from} and gap is not null`);
     },
   };
 }

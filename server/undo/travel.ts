@@ -63,7 +63,7 @@ export async function planTrip(
   if (commands().some(({ gap }) => !gap)) await recoverCommands(setting);
   const changes = await store.changesOf(session.id, {
     from: events[0]?.seq ?? 0,
-    path: only && resolve(session.cwd, only),
+    file: only && resolve(session.cwd, only),
   });
   const steps = await planSteps(
     store,
