@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium, type Page } from "@playwright/test";
 import type { ReviewRoutes, UndoRoutes } from "../../lib/routes";
+import type { Connection } from "../../server/cli/transport";
 import { openDatabase } from "../../server/sessions/database";
 import { createStore } from "../../server/sessions/store";
 import { launchOptions } from "../../testing/browser.mjs";
@@ -26,6 +28,19 @@ async function succeed(box: Sandbox, ...args: string[]): Promise<string> {
   assert.equal(code, 0, stderr);
   return stdout;
 }
+
+async function type(page: Page, text: string): Promise<void> {
+  const composer = page.getByRole("textbox", { name: "Message" }).or(page.getByRole("combobox", { name: "Message" }));
+  await composer.fill(text);
+  await composer.press("Enter");
+}
+
+const firstMessageOf = (stream: Connection["stream"], path: string): Promise<unknown> =>
+  new Promise((resolve, reject) => stream(path, resolve).catch(reject));
+
+/** Of its main thread. Linux only: 0 elsewhere. */
+const cpuMsOf = async (pid: number): Promise<number> =>
+  Number.parseInt(await readFile(`/proc/${pid}/schedstat`, "utf8").catch(() => "0"), 10) / 1e6;
 
 async function manySessions({ box, page, time }: Stage): Promise<void> {
   const [first = ""] = await seedSessions(box, []);
@@ -56,6 +71,8 @@ async function manySessions({ box, page, time }: Stage): Promise<void> {
   ] as const) {
     await time(`  API, search for ${label}`, () => api.call("GET /sessions/search", { query: { q } }));
   }
+  await time("  CLI, search", () => succeed(box, "sessions", "--search", "tests"));
+  await time("  CLI, export by the start of an id", () => succeed(box, "sessions", "export", first.slice(0, 8)));
   await time("  API, prompt history", () =>
     api.call("GET /workspaces/:id/prompts", { param: { id: model.workspaceId } }),
   );
@@ -63,16 +80,52 @@ async function manySessions({ box, page, time }: Stage): Promise<void> {
     await page.reload();
     await page.getByText("Task 1", { exact: true }).waitFor();
   });
+  await time("  page, search", async () => {
+    await page.getByRole("button", { name: /^Search/ }).click();
+    await page.getByPlaceholder("Search sessions").fill("ticket-7777-");
+    await page.getByRole("option", { name: /Task 7777/ }).waitFor();
+  });
 }
 
 async function longSession({ box, page, time }: Stage): Promise<void> {
   const [id = ""] = await seedSessions(box, ordinaryTurns(10_000));
+  const { api, stream } = await box.server();
+  const param = { id };
   const url = await sessionUrl(box, id);
-  await page.goto(url);
-  await time("20,000 messages: page, open", async () => {
-    await page.reload();
-    await page.getByText("Answer 10000.").waitFor();
+  await page.goto(await box.pageUrl());
+  await page.getByText("Seeded session 1").first().waitFor();
+  await time("20,000 messages: page, open after a restart", async () => {
+    const meter = page.waitForResponse(/\/size$/);
+    await page.goto(url);
+    await Promise.all([page.getByText("Answer 10000.").waitFor(), meter]);
   });
+  await time("  page, undo", async () => {
+    await type(page, "/undo ");
+    await page.getByText("Answer 9999.").waitFor();
+    await page.getByText("Answer 10000.").waitFor({ state: "hidden" });
+  });
+  await time("  page, export", async () => {
+    await type(page, "/export ");
+    await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "Download" }).click()]);
+  });
+  await time("  page, fork", async () => {
+    await type(page, "/fork ");
+    await page.waitForURL((address) => !address.pathname.includes(id));
+    await page.getByText("Answer 9999.").waitFor();
+  });
+  await page.goto("about:blank");
+
+  const { workspaceId } = await api.call("GET /sessions/:id", { param });
+  const undo = api.plugin<UndoRoutes>(workspaceId, "undo");
+  await time("  API, search", () => api.call("GET /sessions/search", { query: { q: "answer" } }));
+  await time("  API, export", () => api.call("GET /sessions/:id/export", { param, query: { format: "jsonl" } }));
+  await time("  API, every event as a stream", () => firstMessageOf(stream, `/sessions/${id}/events?after=0`));
+  await time("  API, the points to undo to", () => undo("GET /sessions/:id/points", { param }));
+  await time("  API, undo all of it", () => undo("POST /sessions/:id/move", { param, json: { seq: 10 } }));
+  await time("  API, redo all of it", () => undo("POST /sessions/:id/move", { param, json: { direction: "redo" } }));
+  await time("  API, fork", () => undo("POST /sessions/:id/fork", { param, json: {} }));
+
+  await succeed(box, "stop");
   box.model.otherwise("Done.");
   await time("  CLI, first turn after a restart", () => succeed(box, "run", "--session", id, "Go on"));
   await time("  CLI, next turn", () => succeed(box, "run", "--session", id, "Go on"));
@@ -150,7 +203,8 @@ export async function measure({ scenarios }: BenchOptions): Promise<Figures> {
     const box = await createSandbox(OPTIONS);
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     async function time(label: string, work: () => Promise<unknown>): Promise<void> {
-      const { api } = await box.server();
+      const { api, pid } = await box.server();
+      const cpuBefore = await cpuMsOf(pid);
       let stall = 0;
       let done = false;
       const pinging = (async () => {
@@ -160,7 +214,7 @@ export async function measure({ scenarios }: BenchOptions): Promise<Figures> {
         done = true;
       });
       await pinging;
-      figures[label] = { ms, "others waited, ms": stall };
+      figures[label] = { ms, "others waited, ms": stall, "server CPU, ms": (await cpuMsOf(pid)) - cpuBefore };
     }
     await play({ box, page, time }).finally(() => Promise.all([page.close(), box.close()]));
   }
