@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { XalError } from "../../lib/errors";
 import type { SessionSummary } from "../../lib/protocol/session";
-import type { ListedRow } from "../sessions/rows";
 import type { SessionRow } from "../sessions/schema";
 import { LiveSession, type SessionServices } from "./live-session";
 import { recover, suspendGoal } from "./recovery";
@@ -43,7 +42,7 @@ export function createDirectory(services: SessionServices) {
   return {
     get,
 
-    summaryOf: (row: ListedRow): SessionSummary => loaded.get(row.id)?.deref()?.summary() ?? summarize(row),
+    summaryOf: (row: SessionRow): SessionSummary => loaded.get(row.id)?.deref()?.summary() ?? summarize(row),
 
     create(fields: NewSession): LiveSession {
       const row = rowFor(fields);

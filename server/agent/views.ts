@@ -1,9 +1,9 @@
 import type { Snapshot, StoredEvent } from "../../lib/protocol/events";
 import type { SessionStatus, SessionSummary } from "../../lib/protocol/session";
 import type { SessionLog } from "../sessions/log";
-import type { ListedRow } from "../sessions/rows";
+import type { SessionRow } from "../sessions/schema";
 
-export function summarize(row: ListedRow, status: SessionStatus = row.failed ? "failed" : "idle"): SessionSummary {
+export function summarize(row: SessionRow, status: SessionStatus = row.failed ? "failed" : "idle"): SessionSummary {
   const { id, title, cwd, workspaceId, kind, parentId, createdAt, updatedAt } = row;
   return { id, title, cwd, workspaceId, kind, parentId: parentId ?? undefined, status, createdAt, updatedAt };
 }

@@ -1,60 +1,66 @@
+import { and, desc, eq, notInArray, or, sql } from "drizzle-orm";
+import { drizzle } from "drizzle-orm/better-sqlite3";
 import type { JobInfo, JobOutput } from "../../lib/protocol/jobs";
-import { type Db, queriesOf } from "../sessions/database";
+import type { Db } from "../sessions/database";
+import { jobs } from "./schema";
 
 const KEPT_JOBS = 200;
 const KEPT_CHARACTERS = 16_384;
 
-type Row = { info: string; savedAt: number };
-
 export type Archive = ReturnType<typeof createArchive>;
 
 /** A job that is running and yet is found only here ended with its server, some time after it was last saved. */
-function asEnded({ info, savedAt }: Row): JobInfo {
-  const job: JobInfo = JSON.parse(info);
-  if (job.state !== "running") return job;
-  return { ...job, state: "stopped", detail: "The server ended unexpectedly", waiting: undefined, endedAt: savedAt };
+function asEnded({ info, savedAt }: { info: JobInfo; savedAt: number }): JobInfo {
+  if (info.state !== "running") return info;
+  return { ...info, state: "stopped", detail: "The server ended unexpectedly", waiting: undefined, endedAt: savedAt };
+}
+
+function outputAfter(after: number, { text, cursor }: Omit<JobOutput, "skipped">): JobOutput {
+  const start = after - (cursor - text.length);
+  return { text: text.slice(Math.max(0, start)), cursor, skipped: start < 0 };
 }
 
 /** Each session's latest jobs, in the database. */
-export function createArchive(db: Db) {
-  const sql = queriesOf(db);
+export function createArchive(client: Db) {
+  const db = drizzle(client);
   return {
     /** Makes room for a new job. An agent that is set to work again keeps one row. */
-    makeRoom: ({ sessionId, agentSessionId = "" }: JobInfo): void =>
-      sql.run(
-        `delete from jobs where session_id = @sessionId and (info ->> 'agentSessionId' = @agentSessionId or id in (
-          select id from jobs where session_id = @sessionId order by started_at desc limit -1 offset ${KEPT_JOBS - 1}))`,
-        { sessionId, agentSessionId },
-      ),
+    makeRoom({ sessionId, agentSessionId = "" }: JobInfo): void {
+      const mine = eq(jobs.sessionId, sessionId);
+      const latest = db
+        .select({ id: jobs.id })
+        .from(jobs)
+        .where(mine)
+        .orderBy(desc(jobs.startedAt))
+        .limit(KEPT_JOBS - 1);
+      const sameAgent = sql`${jobs.info} ->> 'agentSessionId' = ${agentSessionId}`;
+      db.delete(jobs)
+        .where(and(mine, or(sameAgent, notInArray(jobs.id, latest))))
+        .run();
+    },
 
     save(info: JobInfo, { text, cursor }: JobOutput): void {
-      const output = JSON.stringify({ text: text.slice(-KEPT_CHARACTERS), cursor });
-      sql.run(
-        "replace into jobs (id, session_id, started_at, saved_at, info, output) values (?, ?, ?, ?, ?, ?)",
-        ...[info.id, info.sessionId, info.startedAt, Date.now(), JSON.stringify(info), output],
-      );
+      const { id, sessionId, startedAt } = info;
+      const set = { info, savedAt: Date.now(), output: { text: text.slice(-KEPT_CHARACTERS), cursor } };
+      db.insert(jobs)
+        .values({ id, sessionId, startedAt, ...set })
+        .onConflictDoUpdate({ target: jobs.id, set })
+        .run();
     },
 
     list: (sessionId?: string): JobInfo[] =>
-      sql
-        .rows<Row>(
-          `select info, saved_at as savedAt from jobs ${sessionId === undefined ? "" : "where session_id = @sessionId"}
-          order by started_at desc limit ${KEPT_JOBS}`,
-          { sessionId },
-        )
+      db
+        .select({ info: jobs.info, savedAt: jobs.savedAt })
+        .from(jobs)
+        .where(sessionId === undefined ? undefined : eq(jobs.sessionId, sessionId))
+        .orderBy(desc(jobs.startedAt))
+        .limit(KEPT_JOBS)
+        .all()
         .map(asEnded),
 
     find(id: string): { info: JobInfo; output(after: number): JobOutput } | undefined {
-      const row = sql.row<Row & { output: string }>(
-        "select info, saved_at as savedAt, output from jobs where id = ?",
-        id,
-      );
-      if (!row) return undefined;
-      function output(after: number, { text, cursor }: JobOutput): JobOutput {
-        const start = after - (cursor - text.length);
-        return { text: text.slice(Math.max(0, start)), cursor, skipped: start < 0 };
-      }
-      return { info: asEnded(row), output: (after) => output(after, JSON.parse(row.output)) };
+      const row = db.select().from(jobs).where(eq(jobs.id, id)).get();
+      return row && { info: asEnded(row), output: (after) => outputAfter(after, row.output) };
     },
   };
 }

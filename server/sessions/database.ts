@@ -1,10 +1,13 @@
-import { closeSync, openSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { closeSync, openSync } from "node:fs";
 import Database from "better-sqlite3";
+import { sql } from "drizzle-orm";
+import { type BetterSQLite3Database, drizzle } from "drizzle-orm/better-sqlite3";
+import { migrate } from "drizzle-orm/better-sqlite3/migrator";
 import { codeOf, messageOf, XalError } from "../../lib/errors";
 import journal from "./migrations/meta/_journal.json" with { type: "json" };
 
 export type Db = Database.Database;
+export type Orm = BetterSQLite3Database;
 
 /** SQLite gives its journal files the database's mode, so making that one user-only covers them all. */
 export function openPrivately(path: string, options?: Database.Options): Db {
@@ -12,18 +15,10 @@ export function openPrivately(path: string, options?: Database.Options): Db {
   return new Database(path, options);
 }
 
-/** Does what drizzle's migrator would, without loading drizzle or reading the files that were applied already. */
-function migrate(db: Db, folder: string): void {
-  db.exec(
-    "create table if not exists __drizzle_migrations (id serial primary key, hash text not null, created_at numeric)",
-  );
-  const applied = db.prepare<[], number>("select max(created_at) from __drizzle_migrations").pluck().get() ?? 0;
-  for (const { tag, when } of journal.entries.filter(({ when }) => when > applied)) {
-    db.transaction(() => {
-      db.exec(readFileSync(join(folder, `${tag}.sql`), "utf8"));
-      db.prepare("insert into __drizzle_migrations (hash, created_at) values (?, ?)").run(tag, when);
-    })();
-  }
+/** The migrator reads and hashes every file each time it runs, so an ordinary start goes without it. */
+function isUpToDate(db: Orm): boolean {
+  if (!db.get(sql`select 1 from sqlite_schema where name = '__drizzle_migrations'`)) return false;
+  return !!db.get(sql`select 1 from __drizzle_migrations where created_at >= ${journal.entries.at(-1)?.when}`);
 }
 
 function configure(db: Db): void {
@@ -38,47 +33,12 @@ export function openDatabase(path: string, migrationsFolder: string): Db {
   const db = openPrivately(path);
   try {
     configure(db);
-    migrate(db, migrationsFolder);
+    const orm = drizzle(db);
+    if (!isUpToDate(orm)) migrate(orm, { migrationsFolder });
   } catch (cause) {
     if (!/^SQLITE_(NOTADB|CORRUPT)/.test(codeOf(cause) ?? "")) throw cause;
     const remedy = "Restore it from a backup, or move it and its -wal and -shm files aside to start with no sessions.";
     throw new XalError(`${path} is damaged (${messageOf(cause)}). ${remedy}`, 500, { cause });
   }
   return db;
-}
-
-export type Queries = ReturnType<typeof queriesOf>;
-
-/** Plain SQL, compiled when first used. On the way to the first model request, drizzle would cost more than SQLite. */
-export function queriesOf(db: Db) {
-  const compiled = new Map<string, Database.Statement>();
-  let transaction: ((work: () => unknown) => unknown) | undefined;
-
-  function statement(sql: string): Database.Statement {
-    const known = compiled.get(sql) ?? db.prepare(sql);
-    compiled.set(sql, known);
-    return known;
-  }
-
-  return {
-    run: (sql: string, ...values: unknown[]): void => void statement(sql).run(...values),
-    row: <Row>(sql: string, ...values: unknown[]) => statement(sql).get(...values) as Row | undefined,
-    rows: <Row>(sql: string, ...values: unknown[]) => statement(sql).all(...values) as Row[],
-    /** Nothing may be written until the loop over these has ended. */
-    eachRow: <Row>(sql: string, ...values: unknown[]) => statement(sql).iterate(...values) as Iterable<Row>,
-    column: <Value>(sql: string, ...values: unknown[]) =>
-      statement(sql)
-        .pluck()
-        .all(...values) as Value[],
-    /** The first column of the first row. */
-    value: <Value>(sql: string, ...values: unknown[]) =>
-      (statement(sql)
-        .pluck()
-        .get(...values) ?? undefined) as Value | undefined,
-
-    atomically<Result>(work: () => Result): Result {
-      transaction ??= db.transaction((inner: () => unknown) => inner());
-      return transaction(work) as Result;
-    },
-  };
 }

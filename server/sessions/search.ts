@@ -1,6 +1,8 @@
-import type { Queries } from "./database";
+import { and, desc, eq, gte, inArray, max, notInArray, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import type { Orm } from "./database";
 import { excerptOf } from "./excerpt";
-import { IS_LISTED, LISTED_COLUMNS, type ListedRow } from "./rows";
+import { isListed } from "./listing";
+import { events, sessions } from "./schema";
 import { inStretches } from "./stretches";
 
 export const MAX_HITS = 50;
@@ -32,69 +34,99 @@ function patternOf(word: string): string {
   return `*${classes.join("")}*`;
 }
 
-const holdsAll = (column: string, words: string[]): string => words.map(() => `and ${column} glob ?`).join(" ");
+const holdsAll = (column: SQLWrapper, words: string[]): SQL | undefined =>
+  and(...words.map((word) => sql`${column} glob ${patternOf(word)}`));
+
+const withMessages = (hits: Hit[]): string[] => hits.flatMap(({ id, event }) => (event ? id : []));
 
 /** Each session's newest matching message among the events with ids from `from` to `to`. */
-function messageFinder(sql: Queries, words: string[]): (from: number, to: number) => Hit[] {
+function findMessages(db: Orm, words: string[], from: number, to: number): Hit[] {
   const short = words.filter((word) => [...word].length < INDEXED_LENGTH);
   const phrases = words.flatMap((word) => (short.includes(word) ? [] : `"${word.replaceAll('"', '""')}"`)).join(" ");
   // The index heeds bounds only if they are integers, and JavaScript's numbers arrive as reals.
-  const inRange = "between cast(@from as integer) and cast(@to as integer)";
-  const ids = phrases ? `in (select rowid from event_search(@phrases) where rowid ${inRange})` : inRange;
-  const query = `select id, updated_at as updatedAt, event from (
-      select session_id, max(id) as event from events not indexed
-      where id ${ids} and on_branch ${holdsAll("search_text", short)} group by session_id
-    ) cross join sessions on id = session_id where ${IS_LISTED}`;
-  return (from, to) => sql.rows<Hit>(query, short.map(patternOf), { phrases, from, to });
+  const inRange = sql`between cast(${from} as integer) and cast(${to} as integer)`;
+  const ids = phrases ? sql`in (select rowid from event_search(${phrases}) where rowid ${inRange})` : inRange;
+  const matching = and(sql`${events.id} ${ids}`, eq(events.onBranch, true), holdsAll(events.searchText, short));
+  return db.all<Hit>(sql`
+    select id, updated_at as updatedAt, event from (
+      select session_id, max(id) as event from events not indexed where ${matching} group by session_id
+    ) cross join sessions on id = session_id where ${isListed()}`);
 }
 
 /** The id of the earliest event that could still change the result, or 0 if that is not cheap to tell. */
-function earliestThatMatters(sql: Queries, newest: Hit[]): number {
-  if (newest.length < MAX_HITS) return 0;
-  const settled = JSON.stringify(newest.flatMap(({ id, event }) => (event ? id : [])));
-  const rivals = sql.rows<{ first: number | null }>(
-    `select (select id from events where session_id = sessions.id order by seq limit 1) as first from sessions
-    where ${IS_LISTED} and updated_at >= ? and id not in (select value from json_each(?)) limit ${MAX_RIVALS}`,
-    ...[newest.at(-1)?.updatedAt, settled],
-  );
+function earliestThatMatters(db: Orm, hits: Hit[]): number {
+  const oldest = hits[MAX_HITS - 1];
+  if (!oldest) return 0;
+  const rivals = db
+    .select({ first: sql<number | null>`(select id from events where session_id = sessions.id order by seq limit 1)` })
+    .from(sessions)
+    .where(and(isListed(), gte(sessions.updatedAt, oldest.updatedAt), notInArray(sessions.id, withMessages(hits))))
+    .limit(MAX_RIVALS)
+    .all();
   return rivals.length === MAX_RIVALS ? 0 : Math.min(...rivals.map(({ first }) => first ?? Infinity));
 }
 
+/** A session that was deleted during the search is left out. */
+function describe(db: Orm, hits: Hit[], words: string[]) {
+  const rows = db
+    .select()
+    .from(sessions)
+    .where(
+      and(
+        isListed(),
+        inArray(
+          sessions.id,
+          hits.map(({ id }) => id),
+        ),
+      ),
+    )
+    .all();
+  const messages = db
+    .select({ sessionId: events.sessionId, seq: events.seq, type: events.type, text: events.searchText })
+    .from(events)
+    .where(
+      inArray(
+        events.id,
+        hits.flatMap(({ event }) => event ?? []),
+      ),
+    )
+    .all();
+  return rows
+    .sort((a, b) => b.updatedAt - a.updatedAt)
+    .map((row) => {
+      const message = messages.find(({ sessionId }) => sessionId === row.id);
+      const markdown = message?.type === "assistant_message";
+      return { row, seq: message?.seq ?? 0, excerpt: excerptOf(message?.text ?? row.title, words, { markdown }) };
+    });
+}
+
 /** The newest sessions whose title or one of whose messages holds every word, anywhere in it and in any letter case. */
-export async function searchMessages(sql: Queries, query: string) {
+export async function searchMessages(db: Orm, query: string) {
   const words = wordsOf(query);
   if (words.length === 0) return [];
-  let hits = sql.rows<Hit>(
-    `select id, updated_at as updatedAt from sessions where ${IS_LISTED} ${holdsAll("title", words)}
-    order by updated_at desc limit ${MAX_HITS}`,
-    words.map(patternOf),
-  );
+  let hits: Hit[] = db
+    .select({ id: sessions.id, updatedAt: sessions.updatedAt })
+    .from(sessions)
+    .where(and(isListed(), holdsAll(sessions.title, words)))
+    .orderBy(desc(sessions.updatedAt))
+    .limit(MAX_HITS)
+    .all();
 
   // From the newest event back, so that a common word is done with after a few of them.
-  const find = messageFinder(sql, words);
-  const last = sql.value<number>("select max(id) from events") ?? 0;
+  const last =
+    db
+      .select({ id: max(events.id) })
+      .from(events)
+      .get()?.id ?? 0;
   let earliest = 0;
   function searchStretch({ after, before }: { after: number; before: number }): "stop" | undefined {
     const from = last - before + 2;
-    const settled = new Set(hits.flatMap(({ id, event }) => (event ? id : [])));
-    const fresh = find(from, last - after).filter(({ id }) => !settled.has(id));
+    const settled = new Set(withMessages(hits));
+    const fresh = findMessages(db, words, from, last - after).filter(({ id }) => !settled.has(id));
     hits = newestOf([...hits, ...fresh]);
-    if (fresh.length > 0) earliest = earliestThatMatters(sql, hits);
+    if (fresh.length > 0) earliest = earliestThatMatters(db, hits);
     return from <= earliest ? "stop" : undefined;
   }
   await inStretches(last, searchStretch, EVENTS_PER_STRETCH);
-
-  return hits.flatMap(({ id, event = 0 }) => {
-    const row = sql.row<ListedRow>(`select ${LISTED_COLUMNS} from sessions where id = ? and ${IS_LISTED}`, id);
-    if (!row) return [];
-    const {
-      seq = 0,
-      type = "",
-      text = row.title,
-    } = sql.row<{ seq: number; type: string; text: string }>(
-      "select seq, type, search_text as text from events where id = ?",
-      event,
-    ) ?? {};
-    return { row, seq, excerpt: excerptOf(text, words, { markdown: type === "assistant_message" }) };
-  });
+  return describe(db, hits, words);
 }

@@ -1,16 +1,11 @@
+import { and, desc, eq, lt, max, sql } from "drizzle-orm";
+import { drizzle } from "drizzle-orm/better-sqlite3";
 import type { WorkspaceSummary } from "../../lib/protocol/workspace";
-import { type Db, queriesOf } from "./database";
+import type { Db } from "./database";
+import { isListed, type ListQuery, listSessions } from "./listing";
 import { createLogs } from "./log";
-import {
-  ALL_COLUMNS,
-  decodeRow,
-  encodeFields,
-  IS_LISTED,
-  LISTED_COLUMNS,
-  type ListedRow,
-  type StoredRow,
-} from "./rows";
-import type { SessionRow } from "./schema";
+import { prepared } from "./prepared";
+import { events, openTurns, type SessionRow, sessions, workspaces } from "./schema";
 import { inStretches } from "./stretches";
 
 const UNUSED_SESSION_MS = 7 * 86_400_000;
@@ -18,102 +13,116 @@ const PROMPT_HISTORY = 200;
 
 export type Store = ReturnType<typeof createStore>;
 
-export function createStore(db: Db) {
-  const sql = queriesOf(db);
+export function createStore(client: Db) {
+  const db = drizzle(client);
+  const byId = prepared(() =>
+    db
+      .select()
+      .from(sessions)
+      .where(eq(sessions.id, sql.placeholder("id"))),
+  );
 
   function insert(row: SessionRow): void {
-    const { columns, values } = encodeFields(row);
-    sql.run(`insert into sessions (${columns}) values (${columns.map(() => "?")})`, values);
+    db.insert(sessions).values(row).run();
   }
 
   function update(id: string, changes: Partial<SessionRow>): void {
-    const { columns, values } = encodeFields(changes);
-    sql.run(`update sessions set ${columns.map((column) => `${column} = ?`)} where id = ?`, values, id);
+    db.update(sessions).set(changes).where(eq(sessions.id, id)).run();
   }
 
   return {
     insert,
     update,
-    logOf: createLogs(db),
-    search: async (query: string) => (await import("./search")).searchMessages(sql, query),
-
-    get(id: string): SessionRow | undefined {
-      const row = sql.row<StoredRow>(`select ${ALL_COLUMNS} from sessions where id = ?`, id);
-      return row && decodeRow(row);
-    },
+    logOf: createLogs(client),
+    get: (id: string): SessionRow | undefined => byId().get({ id }),
+    list: (query: ListQuery) => listSessions(db, query),
+    search: async (query: string) => (await import("./search")).searchMessages(db, query),
 
     /** Without a title it is in no list, and `removeUnused` finishes the job should a crash come first. */
     async remove(id: string): Promise<void> {
       update(id, { title: "" });
-      const last = sql.value<number>("select max(seq) from events where session_id = ?", id) ?? 0;
+      const mine = eq(events.sessionId, id);
+      const last =
+        db
+          .select({ seq: max(events.seq) })
+          .from(events)
+          .where(mine)
+          .get()?.seq ?? 0;
       await inStretches(last, ({ before }) =>
-        sql.run("delete from events where session_id = ? and seq < ?", id, before),
+        db
+          .delete(events)
+          .where(and(mine, lt(events.seq, before)))
+          .run(),
       );
-      sql.run("delete from sessions where id = ?", id);
+      db.delete(sessions).where(eq(sessions.id, id)).run();
     },
 
-    /** Newest first. `before` is the `updatedAt` that the previous page ended on, so a page never ends within a tie. */
-    async list({ workspaceId, before = Infinity, limit }: { workspaceId?: string; before?: number; limit: number }) {
-      const wanted = `from sessions where ${IS_LISTED} and updated_at < @before
-        ${workspaceId ? "and workspace_id = @workspaceId" : ""}`;
-      const ids = sql.column<number>(
-        `select rowid ${wanted} and updated_at >=
-          ifnull((select updated_at ${wanted} order by updated_at desc limit 1 offset @limit - 1), -9e18)
-        order by updated_at desc`,
-        { workspaceId, before, limit },
-      );
-      const rows: ListedRow[] = [];
-      const byIds = `select ${LISTED_COLUMNS} from (select value from json_each(?))
-        cross join sessions on sessions.rowid = value where ${IS_LISTED}`;
-      await inStretches(ids.length, (range) =>
-        rows.push(...sql.rows<ListedRow>(byIds, JSON.stringify(ids.slice(range.after, range.before - 1)))),
-      );
-      return rows;
-    },
-
-    childrenOf: (id: string): string[] => sql.column<string>("select id from sessions where parent_id = ?", id),
+    childrenOf: (id: string): string[] =>
+      db
+        .select({ id: sessions.id })
+        .from(sessions)
+        .where(eq(sessions.parentId, id))
+        .all()
+        .map((row) => row.id),
 
     /** Adds `row` with a copy of another session's branch. Events keep their numbers. */
     async fork(row: SessionRow, from: string, head: number): Promise<void> {
       insert({ ...row, title: "" });
-      await inStretches(head, (range) =>
-        sql.run(
-          `insert into events (session_id, seq, parent, on_branch, type, at, client_id, search_text, data)
-          select @id, seq, parent, 1, type, at, client_id, search_text, data from events
-          where session_id = @from and on_branch and seq > @after and seq < @before order by seq`,
-          { id: row.id, from, ...range },
-        ),
+      await inStretches(head, ({ after, before }) =>
+        db.run(sql`
+          insert into events (session_id, seq, parent, on_branch, type, at, client_id, search_text, data)
+          select ${row.id}, seq, parent, 1, type, at, client_id, search_text, data from events
+          where session_id = ${from} and on_branch and seq > ${after} and seq < ${before} order by seq`),
       );
       update(row.id, { title: row.title });
     },
 
     /** What the user typed in a workspace, newest first and without repeats. */
     promptsOf(workspaceId: string): string[] {
-      const texts = sql.column<string>(
-        `select search_text from sessions join events on session_id = sessions.id and type = 'user_message'
-        where ${IS_LISTED} and workspace_id = ? order by updated_at desc, seq desc limit ${PROMPT_HISTORY}`,
-        workspaceId,
-      );
-      return [...new Set(texts.filter(Boolean))];
+      const rows = db
+        .select({ text: events.searchText })
+        .from(sessions)
+        .innerJoin(events, and(eq(events.sessionId, sessions.id), eq(events.type, "user_message")))
+        .where(and(isListed(), eq(sessions.workspaceId, workspaceId)))
+        .orderBy(desc(sessions.updatedAt), desc(events.seq))
+        .limit(PROMPT_HISTORY)
+        .all();
+      return [...new Set(rows.flatMap(({ text }) => text || []))];
     },
 
-    withOpenTurns: () => sql.column<string>("select session_id from open_turns"),
+    withOpenTurns: (): string[] =>
+      db
+        .select({ id: openTurns.sessionId })
+        .from(openTurns)
+        .all()
+        .map((row) => row.id),
 
     /** The browser makes a session for every new chat, and many never get a message. */
-    removeUnused: (): void =>
-      sql.run("delete from sessions where title = '' and updated_at < ?", Date.now() - UNUSED_SESSION_MS),
+    removeUnused(): void {
+      db.delete(sessions)
+        .where(and(eq(sessions.title, ""), lt(sessions.updatedAt, Date.now() - UNUSED_SESSION_MS)))
+        .run();
+    },
 
-    workspaces: () =>
-      sql.rows<WorkspaceSummary>("select id, cwd, opened_at as openedAt from workspaces order by opened_at desc"),
+    workspaces: (): WorkspaceSummary[] => db.select().from(workspaces).orderBy(desc(workspaces.openedAt)).all(),
 
-    saveWorkspace: ({ id, cwd, openedAt }: WorkspaceSummary): void =>
-      sql.run("replace into workspaces (id, cwd, opened_at) values (?, ?, ?)", id, cwd, openedAt),
+    saveWorkspace(workspace: WorkspaceSummary): void {
+      db.insert(workspaces).values(workspace).onConflictDoUpdate({ target: workspaces.id, set: workspace }).run();
+    },
 
-    removeWorkspace: (id: string): void => sql.run("delete from workspaces where id = ?", id),
+    removeWorkspace(id: string): void {
+      db.delete(workspaces).where(eq(workspaces.id, id)).run();
+    },
 
     /** A workspace that was taken off the list can still be reached through its sessions. */
     folderOf: (workspaceId: string): string | undefined =>
-      sql.value("select cwd from workspaces where id = ?", workspaceId) ??
-      sql.value("select cwd from sessions where kind = 'primary' and workspace_id = ?", workspaceId),
+      (
+        db.select({ cwd: workspaces.cwd }).from(workspaces).where(eq(workspaces.id, workspaceId)).get() ??
+        db
+          .select({ cwd: sessions.cwd })
+          .from(sessions)
+          .where(and(eq(sessions.kind, "primary"), eq(sessions.workspaceId, workspaceId)))
+          .get()
+      )?.cwd,
   };
 }

@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename } from "node:path";
+import { drizzle } from "drizzle-orm/better-sqlite3";
 import { messageOf, XalError } from "../../lib/errors";
 import type { Warning } from "../../lib/protocol/events";
 import type { LiveSession } from "../agent/live-session";
 import { workspaceIdOf } from "../workspace/root";
-import { queriesOf } from "./database";
 import { MAX_HITS, wordsOf } from "./search";
 import type { Version2Services } from "./version-2";
 import { copyEvents } from "./version-2-copy";
@@ -23,8 +23,8 @@ const realFolder = (cwd: string): string => (existsSync(cwd) ? realpathSync.nati
 /** Copies version-2 files into the log as requests come to need them. The files are only ever read. */
 export function createImporter(folder: string, services: Version2Services) {
   const { store, redactor, sessionOf } = services;
-  const sql = queriesOf(services.db);
-  const sources = createSources(sql);
+  const db = drizzle(services.db);
+  const sources = createSources(db);
   const pace = createPace();
   const running = new Map<string, Promise<void>>();
   let headings = new Map<string, Candidate>();
@@ -38,7 +38,7 @@ export function createImporter(folder: string, services: Version2Services) {
     const cwd = realFolder(meta.cwd);
     const source = { sessionId: meta.id, path, stamp: "", head: 0, title: "" };
     const settings = settingsOf(services, cwd, meta);
-    sql.atomically(() => {
+    db.transaction(() => {
       store.insert({
         ...{
           id: meta.id,

@@ -1,25 +1,32 @@
-import type { Queries } from "./database";
-import type { version2Files } from "./schema";
+import { eq, sql } from "drizzle-orm";
+import type { Orm } from "./database";
+import { prepared } from "./prepared";
+import { version2Files as files } from "./schema";
 
-export type Source = typeof version2Files.$inferSelect;
+export type Source = typeof files.$inferSelect;
 
 /** Which file each copied session came from, and how far the copy got. */
-export function createSources(sql: Queries) {
+export function createSources(db: Orm) {
+  const byId = prepared(() =>
+    db
+      .select()
+      .from(files)
+      .where(eq(files.sessionId, sql.placeholder("id"))),
+  );
   return {
-    get: (id: string) =>
-      sql.row<Source>(
-        "select session_id as sessionId, path, stamp, head, title from version_2_files where session_id = ?",
-        id,
-      ),
+    get: (id: string): Source | undefined => byId().get({ id }),
 
-    save: (source: Source): void =>
-      sql.run(
-        `replace into version_2_files (session_id, path, stamp, head, title)
-        values (@sessionId, @path, @stamp, @head, @title)`,
-        source,
-      ),
+    save(source: Source): void {
+      db.insert(files).values(source).onConflictDoUpdate({ target: files.sessionId, set: source }).run();
+    },
 
     stampsByPath: (): Map<string, string> =>
-      new Map(sql.rows<Source>("select path, stamp from version_2_files").map(({ path, stamp }) => [path, stamp])),
+      new Map(
+        db
+          .select()
+          .from(files)
+          .all()
+          .map(({ path, stamp }) => [path, stamp]),
+      ),
   };
 }

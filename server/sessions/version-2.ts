@@ -9,7 +9,7 @@ import type { WorkspaceServices } from "../workspace/open";
 import type { Trust } from "../workspace/trust";
 import type { Env } from "../workspace/types";
 import type { Db } from "./database";
-import { LISTED_BY_DEFAULT } from "./rows";
+import { LISTED_BY_DEFAULT } from "./listing";
 import type { Store } from "./store";
 import type { Importer } from "./version-2-import";
 

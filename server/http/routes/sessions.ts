@@ -14,7 +14,7 @@ import type { LiveSession } from "../../agent/live-session";
 import type { JobRegistry } from "../../jobs/registry";
 import type { Redactor } from "../../permissions/types";
 import { exportSession } from "../../sessions/export";
-import { LISTED_BY_DEFAULT } from "../../sessions/rows";
+import { LISTED_BY_DEFAULT } from "../../sessions/listing";
 import type { Store } from "../../sessions/store";
 import type { Launches } from "../../workspace/launches";
 import { ok, okText, validate } from "../validate";
