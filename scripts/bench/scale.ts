@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { chromium, type Page } from "@playwright/test";
 import type { ReviewRoutes, UndoRoutes } from "../../lib/routes";
 import type { Connection } from "../../server/cli/transport";
@@ -12,7 +10,8 @@ import { launchOptions } from "../../testing/browser.mjs";
 import { CHECKOUT, createSandbox, type Sandbox, type SandboxOptions } from "../../testing/sandbox";
 import { call } from "../../testing/scripted-model";
 import { ordinaryTurns, seedSessions, sessionUrl } from "../../testing/seeded-session";
-import { type BenchOptions, timed } from "./lib/figures";
+import type { BenchOptions } from "./lib/figures";
+import { timedWithStalls } from "./lib/stalls";
 
 type Figures = Record<string, Record<string, number>>;
 
@@ -37,10 +36,6 @@ async function type(page: Page, text: string): Promise<void> {
 
 const firstMessageOf = (stream: Connection["stream"], path: string): Promise<unknown> =>
   new Promise((resolve, reject) => stream(path, resolve).catch(reject));
-
-/** Of its main thread. Linux only: 0 elsewhere. */
-const cpuMsOf = async (pid: number): Promise<number> =>
-  Number.parseInt(await readFile(`/proc/${pid}/schedstat`, "utf8").catch(() => "0"), 10) / 1e6;
 
 async function manySessions({ box, page, time }: Stage): Promise<void> {
   const [first = ""] = await seedSessions(box, []);
@@ -203,18 +198,7 @@ export async function measure({ scenarios }: BenchOptions): Promise<Figures> {
     const box = await createSandbox(OPTIONS);
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     async function time(label: string, work: () => Promise<unknown>): Promise<void> {
-      const { api, pid } = await box.server();
-      const cpuBefore = await cpuMsOf(pid);
-      let stall = 0;
-      let done = false;
-      const pinging = (async () => {
-        for (; !done; await sleep(10)) stall = Math.max(stall, await timed(() => api.call("GET /status")));
-      })();
-      const ms = await timed(work).finally(() => {
-        done = true;
-      });
-      await pinging;
-      figures[label] = { ms, "others waited, ms": stall, "server CPU, ms": (await cpuMsOf(pid)) - cpuBefore };
+      figures[label] = await timedWithStalls(box, work);
     }
     await play({ box, page, time }).finally(() => Promise.all([page.close(), box.close()]));
   }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { createSandbox } from "../../testing/sandbox";
 import { serviceLog, sourceFile } from "../context/material";
+import { timedWithStalls } from "./lib/stalls";
 
 const FILES = 3000;
 
@@ -18,10 +19,10 @@ function sessionFile(id: string, cwd: string, turns: number): string {
   return lines.map((line) => `${JSON.stringify(line)}\n`).join("");
 }
 
-/** 3,000 files of 55 KB and one of 55 MB. The wait is that of another request, made over and over meanwhile. */
-export async function measure(): Promise<Record<string, number>> {
+/** 3,000 files of 55 KB and one of 55 MB. */
+export async function measure(): Promise<Record<string, Record<string, number>>> {
   const box = await createSandbox();
-  const figures: Record<string, number> = {};
+  const figures: Record<string, Record<string, number>> = {};
   try {
     const { api } = await box.server();
     const save = (id: string, turns: number): string =>
@@ -30,20 +31,7 @@ export async function measure(): Promise<Record<string, number>> {
     for (let index = 0; index < FILES; index++) save(`small-${index}`, 10);
 
     async function time(name: string, work: () => Promise<unknown>): Promise<void> {
-      const startedAt = performance.now();
-      let running = true;
-      const done = work().finally(() => {
-        figures[`${name}, ms`] = performance.now() - startedAt;
-        running = false;
-      });
-      let longest = 0;
-      while (running) {
-        const askedAt = performance.now();
-        await api.call("GET /status");
-        longest = Math.max(longest, performance.now() - askedAt);
-      }
-      await done;
-      figures[`${name}, longest wait, ms`] = longest;
+      figures[name] = await timedWithStalls(box, work);
     }
     const page = (): Promise<unknown> => api.call("GET /sessions", { query: { limit: 30 } });
     await time("first page", page);

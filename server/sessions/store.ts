@@ -10,6 +10,8 @@ import { inStretches } from "./stretches";
 
 const UNUSED_SESSION_MS = 7 * 86_400_000;
 const PROMPT_HISTORY = 200;
+/** Now and then the search index tidies up, for a time that grows with how much one statement deleted. */
+const DELETED_AT_ONCE = { least: 20, most: 200 };
 
 export type Store = ReturnType<typeof createStore>;
 
@@ -48,11 +50,14 @@ export function createStore(client: Db) {
           .from(events)
           .where(mine)
           .get()?.seq ?? 0;
-      await inStretches(last, ({ before }) =>
-        db
-          .delete(events)
-          .where(and(mine, lt(events.seq, before)))
-          .run(),
+      await inStretches(
+        last,
+        ({ before }) =>
+          db
+            .delete(events)
+            .where(and(mine, lt(events.seq, before)))
+            .run(),
+        DELETED_AT_ONCE,
       );
       db.delete(sessions).where(eq(sessions.id, id)).run();
     },
