@@ -43,6 +43,10 @@ export interface ModelList {
   models: ModelInfo[];
   /** Why the provider could not be asked. `models` then holds only the connection's own model. */
   error?: string;
+  /** With `error`: the server was not reached, or is failing. */
+  unreachable?: boolean;
+  /** The connection's own model, if the provider lists others and not that. */
+  unlisted?: string;
 }
 
 export interface ConnectionCheck {

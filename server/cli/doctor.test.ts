@@ -1,5 +1,8 @@
 import { chmodSync } from "node:fs";
-import { expect, test } from "vitest";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { toy } from "../../testing/mcp";
+import { listen } from "../../testing/mcp-http.mjs";
 import { sandbox } from "../../testing/vitest";
 
 test("a sound set-up passes", async () => {
@@ -22,4 +25,49 @@ test("each problem comes with its remedy", async () => {
   ])
     expect(stdout).toContain(remedy);
   expect(code).toBe(1);
+});
+
+test("programs that are there but do not work are problems, with what they said", async () => {
+  const box = await sandbox();
+  for (const name of ["git", "rust-analyzer"]) {
+    box.write(`bin/${name}`, `#!/bin/sh\necho "${name} lacks its toolchain" >&2; exit 1\n`);
+    chmodSync(join(box.cwd, "bin", name), 0o755);
+  }
+  const fileTypes = (suffix) => ({ [suffix]: "x" });
+  const lsp = {
+    absent: { command: "absent", fileTypes: fileTypes(".a") },
+    unset: { command: "${UNSET}", fileTypes: fileTypes(".b") },
+  };
+  const mcp = {
+    dying: toy({}, { command: process.execPath, args: ["-e", "console.error('No licence'); process.exit(3)"] }),
+  };
+  box.write(".xal/config.json", { pluginConfig: { lsp: { servers: lsp }, mcp: { servers: mcp } } });
+  await box.xal(["trust", "grant"]);
+  const { code, stdout } = await box.xal(["doctor"], { env: { PATH: join(box.cwd, "bin") } });
+  for (const finding of [
+    /✗ git does not run: git lacks its toolchain/,
+    /✗ rust: [^✓✗]*rust-analyzer lacks its toolchain[^✓✗]*Repair or reinstall/,
+    /✗ absent: .*\n.*Install it, or correct pluginConfig.lsp.servers.absent/,
+    /✗ unset: .*UNSET/,
+    /✗ dying: [^✓✗]*No licence[^✓✗]*xal mcp reconnect dying/,
+  ])
+    expect(stdout).toMatch(finding);
+  expect(code).toBe(1);
+});
+
+test("a connection whose server is down, or does not list its model, has a remedy that works", async () => {
+  const box = await sandbox({ connected: false });
+  const gone = await listen(() => {});
+  const moved = await listen((_, response) => response.end('{"data":[{"id":"listed"}]}'));
+  onTestFinished(moved.close);
+  gone.close();
+  const connect = (...flags) => box.xal(["connect", "openai-compatible", "local", ...flags]);
+  await connect("--base-url", gone.origin, "--model", "typo", "--context-window", "32000");
+  expect((await box.xal(["doctor"])).stdout).toContain(
+    "`xal connect openai-compatible local --base-url URL --model typo`",
+  );
+  await connect("--base-url", moved.origin, "--model", "typo");
+  expect((await box.xal(["doctor"])).stdout).toContain('does not list its model "typo"');
+  await connect("--model", "listed");
+  expect((await box.xal(["doctor"])).stdout).toContain("✓ local answers, and lists 1 model");
 });

@@ -1,6 +1,6 @@
 import { messageOf, XalError } from "../../lib/errors";
 import { valueAt } from "../../lib/json";
-import type { Connected, ConnectionCheck, ConnectionInfo, ModelList } from "../../lib/protocol/connections";
+import type { Connected, ConnectionCheck, ConnectionInfo, ModelInfo, ModelList } from "../../lib/protocol/connections";
 import type { PluginHost } from "../plugins/types";
 import { listModels } from "./catalog";
 import { revoke } from "./chatgpt/tokens";
@@ -63,7 +63,9 @@ export function listAllModels(providers: Providers, host: PluginHost, only?: str
           list.models = await listModels(providers.endpointOf(connection, env));
         } catch (error) {
           list.error = host.redactor.text(messageOf(error));
+          if (error instanceof ModelError && error.detail.kind === "unavailable") list.unreachable = true;
         }
+        if (lacks(list.models, saved?.model)) list.unlisted = saved?.model;
         const own = saved?.model ?? (list.error && model);
         const listed = list.models.find(({ id }) => id === own);
         if (listed) listed.contextWindow = saved?.contextWindow ?? listed.contextWindow;
@@ -159,10 +161,9 @@ export async function addConnection(
   }
   providers.store.save({ ...saved, model });
   if (preset.api && model) await saveDefault(host, saved.name, model);
-  const unlisted = models.length > 0 && !models.some(({ id }) => id === model || id === `${model}:latest`);
   return {
     connection: infoOf(resolveConnection(preset, host.launch.env, { ...saved, model }), preset.api !== undefined),
-    warning: problem ?? (unlisted ? `${saved.name} does not list the model "${model}".` : undefined),
+    warning: problem ?? (lacks(models, model) ? `${saved.name} does not list the model "${model}".` : undefined),
   };
 }
 
@@ -194,4 +195,8 @@ async function saveDefault(host: PluginHost, connection?: string, model?: string
     { path: ["defaults", "model"], value: model },
   ]);
   host.changed("connections");
+}
+
+function lacks(models: ModelInfo[], model: string | undefined): boolean {
+  return models.length > 0 && !models.some(({ id }) => id === model || id === `${model}:latest`);
 }
