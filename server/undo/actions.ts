@@ -6,7 +6,8 @@ import type { PluginHost } from "../plugins/types";
 import { patchBetween } from "../tools/patch";
 import { isBinary } from "../tools/paths";
 import { viewOf } from "../tools/splice";
-import { type Choices, planTrip, pointsIn, type Setting, type Trip, travel } from "./travel";
+import { type Choices, travel } from "./travel";
+import { planTrip, pointsOf, type Setting, type Trip } from "./trip";
 
 type Message = Extract<SendResult, { type: "message" }>;
 
@@ -24,7 +25,7 @@ export function createActions({ sessions, redactor }: PluginHost, withSetting: W
 
   return {
     points: (id: string) =>
-      pointsIn(sessions.get(id).events({ types: ["user_message", "direct_shell"] })).map((point) => ({
+      pointsOf(sessions.get(id)).map((point) => ({
         ...point,
         text: point.text.slice(0, 300),
       })),

@@ -1,7 +1,7 @@
 import { XalError } from "../../lib/errors";
 import type { Command } from "../plugins/types";
 import type { Actions } from "./actions";
-import type { Trip } from "./travel";
+import type { Trip } from "./trip";
 
 export function undoCommands(actions: () => Promise<Actions>, interactive: boolean): Command[] {
   const moving = (direction: Trip["direction"], description: string): Command => ({

@@ -5,7 +5,7 @@ import { resolveLinks } from "../permissions/places";
 import type { Change } from "./schema";
 import { type Awaitable, andThen, inSlices } from "./slices";
 import type { UndoStore } from "./store";
-import { ABSENT, look, UNSEEN, type Version } from "./version";
+import { ABSENT, look, statsAt, UNSEEN, type Version } from "./version";
 
 export interface Step extends PlannedFile {
   absolute: string;
@@ -15,9 +15,18 @@ export interface Step extends PlannedFile {
   since: number;
 }
 
+/** Far quicker to ask than where a missing folder leads. What cannot be looked at may be there. */
+function isMissing(path: string): boolean {
+  try {
+    return !statsAt(path);
+  } catch {
+    return false;
+  }
+}
+
 /** A path below a folder that has become a link is not the file that it was. */
 export function currentVersion(store: UndoStore, path: string): Awaitable<Version> {
-  if (resolveLinks(dirname(path)) !== dirname(path)) return ABSENT;
+  if (isMissing(path) || resolveLinks(dirname(path)) !== dirname(path)) return ABSENT;
   return andThen(look(path, store.keep), ({ version }) => version);
 }
 

@@ -1,91 +1,22 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { XalError } from "../../lib/errors";
 import { plural } from "../../lib/plural";
-import type { StoredEvent } from "../../lib/protocol/events";
 import type { SendResult } from "../../lib/protocol/session";
-import type { UndoPlan, UndoPoint } from "../../lib/protocol/undo";
 import type { Session } from "../agent/types";
 import { gitFoldersOf } from "../permissions/git-folder";
 import { isByProduct } from "./expected";
-import { planSteps, type Step } from "./plan";
-import { type Recording, recoverCommands } from "./recorder";
 import { rescue } from "./rescue";
 import { applySteps } from "./restore";
+import { planTrip, type Setting, type Trip } from "./trip";
 import { ABSENT, hashIn, isSaved, statsAt } from "./version";
 
 const MOST_NAMED = 10;
-
-export interface Trip {
-  direction: "undo" | "redo";
-  /** Undo goes back to just before this point; by default, the latest. */
-  seq?: number;
-}
 
 export interface Choices {
   /** `keep` leaves those files as they are. `overwrite` first copies them to the rescue folder. */
   conflicts?: "refuse" | "keep" | "overwrite";
   /** Files to leave alone, as the plan names them, or every one. */
   keep?: string[] | "all";
-}
-
-export type Setting = Pick<Recording, "store" | "tree" | "root"> & { home: string; session: Session };
-
-/** The messages and `!commands` among `events`. */
-export function pointsIn(events: StoredEvent[]): UndoPoint[] {
-  return events.flatMap(({ seq, at, ...event }) => {
-    if (event.type === "user_message") return [{ seq, at, text: event.text }];
-    return event.type === "direct_shell" ? [{ seq, at, text: `!${event.command}` }] : [];
-  });
-}
-
-function eventsOf(session: Session, { direction, seq }: Trip): StoredEvent[] {
-  if (direction === "redo") {
-    const events = session.redoable();
-    if (events.length === 0) throw new XalError("There is nothing to redo.", 409);
-    return events;
-  }
-  const [last] = session.events({ types: ["user_message", "direct_shell"], before: seq && seq + 1, last: 1 });
-  if (!last) throw new XalError("There is nothing to undo.", 409);
-  const [opening = last] =
-    last.type === "direct_shell" ? session.events({ types: ["turn_started"], before: last.seq, last: 1 }) : [];
-  return session.events({ after: opening.seq - 1 });
-}
-
-export async function planTrip(
-  setting: Setting,
-  trip: Trip,
-  only?: string,
-): Promise<UndoPlan & { steps: Step[]; startedAt: number; cutAt: number }> {
-  const { store, session } = setting;
-  const events = eventsOf(session, trip);
-  const seqs = new Set(events.map(({ seq }) => seq));
-  const commands = () => store.commandsOf(session.id).filter(({ seq }) => seqs.has(seq));
-  if (commands().some(({ gap }) => !gap)) await recoverCommands(setting);
-  const changes = await store.changesOf(session.id, {
-    from: events[0]?.seq ?? 0,
-    file: only && resolve(session.cwd, only),
-  });
-  const steps = await planSteps(
-    store,
-    changes.filter(({ seq }) => seqs.has(seq)),
-    trip.direction,
-    session.cwd,
-  );
-  const points = pointsIn(events);
-  return {
-    steps,
-    startedAt: events[0]?.at ?? 0,
-    seq: trip.direction === "undo" ? points[0]?.seq : undefined,
-    cutAt: events[0]?.seq ?? 0,
-    prompt: points[0]?.text ?? "",
-    messages: points.length,
-    files: steps.map(({ path, action, conflict, lost, during }) => ({ path, action, conflict, lost, during })),
-    gaps: [
-      ...new Set(
-        commands().map(({ gap }) => `What shell commands changed is not covered: ${gap ?? "one is still running"}.`),
-      ),
-    ],
-  };
 }
 
 /** Git notes every commit, switch, reset and stash in this log. */
