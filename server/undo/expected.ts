@@ -11,7 +11,9 @@ const BRIEF_MS = 1000;
 const MOST_SCRIPTS = 5;
 
 const BY_PRODUCT =
-  /(^|\/)(__pycache__|__snapshots__|coverage|target|dist|build|out|test-results|\.[\w-]*cache)\/|(\.(pyc|snap|log|tsbuildinfo|lock|sum|coverage|eslintcache)|-lock\.(json|yaml))$/;
+  /(^|\/)(__pycache__|__snapshots__|coverage|dist|test-results|\.[\w-]*cache)\/|(\.(pyc|snap|log|tsbuildinfo|lock|sum|coverage|eslintcache)|-lock\.(json|yaml))$/;
+/** Some projects keep source under these names. */
+const OUTPUT_FOLDER = /(^|\/)(target|build|out)\//;
 const CHANGES_PACKAGES =
   /^(npm|pnpm|yarn|bun|cargo|go|uv|poetry|bundle|composer) (i|install|add|get|remove|uninstall|update|require|mod tidy)( |$)/;
 const MANIFEST = /\/(package\.json|Cargo\.toml|go\.mod|pyproject\.toml|Gemfile|composer\.json)$/;
@@ -29,7 +31,7 @@ export interface Foresight {
 }
 
 /** Takes a path from the project's root. */
-export const isByProduct = (name: string): boolean => BY_PRODUCT.test(name);
+export const isByProduct = (name: string): boolean => BY_PRODUCT.test(name) || OUTPUT_FOLDER.test(name);
 
 /** The script that a command runs, where it is plain which. */
 function scriptOf(command: string, cwd: string): { text: string; isShell: boolean } {
@@ -82,7 +84,8 @@ export function foresee(line: string | undefined, cwd: string, places: Places): 
     reached,
     isComplete,
     expects: (path, isNew) =>
-      isByProduct(displayPath(cwd, path)) ||
+      BY_PRODUCT.test(displayPath(cwd, path)) ||
+      (isNew && OUTPUT_FOLDER.test(displayPath(cwd, path))) ||
       targets.some((target) => isInside(target, path)) ||
       (isComplete && named.some((name) => `${path}/`.includes(name))) ||
       (changesPackages && MANIFEST.test(path)) ||

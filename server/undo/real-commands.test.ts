@@ -131,6 +131,16 @@ test("nothing that may be the user's is taken back unasked after a long script t
   expect(box.exists("made.txt")).toBe(false);
 });
 
+test("source in a folder named like a build's is not taken for its product", async () => {
+  const box = await sandbox({ files: { "build/rules.js": "old", "package.json": { scripts: { test: waiting } } } });
+  const running = turn(box, bash("npm test"));
+  await until(() => box.exists("started.log"));
+  box.write("build/rules.js", "mine");
+  box.write("go.log", "");
+  await running;
+  expect((await undo(box)).stderr).toContain("build/rules.js changed during");
+});
+
 test("files that are only presumed to be a command's are named and rescued", async () => {
   const box = await sandbox({ files: { "a.txt": "old" } });
   await turn(box, bash(`node -e "require('fs').writeFileSync('a.txt', 'new')"`));

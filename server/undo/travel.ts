@@ -79,9 +79,10 @@ export async function travel(
   );
 
   const left = plan.steps.length - steps.length;
-  const presumed = precious
-    .filter(({ during, conflict, path }) => during && !conflict && trip.direction === "undo" && !isByProduct(path))
+  const presumed = steps
+    .filter(({ during, conflict }) => during && !conflict && trip.direction === "undo")
     .map(({ path }) => path);
+  const likeliestFirst = presumed.filter((path) => !isByProduct(path)).concat(presumed.filter(isByProduct));
   const verb = arrived !== session ? "Forked, going back" : trip.direction === "undo" ? "Undid" : "Redid";
   const sentences = [
     `${verb} ${plural(plan.messages, "message")}${steps.length > 0 ? ` and ${plural(steps.length, "file")}` : ""}.`,
@@ -90,7 +91,7 @@ export async function travel(
       ? ["Git's branch, commits and stash were not taken back, so look at `git status`."]
       : []),
     ...(presumed.length > 0
-      ? [`Taken for the work of a command that was running: ${firstFew(presumed).join(", ")}.`]
+      ? [`Taken for the work of a command that was running: ${firstFew(likeliestFirst).join(", ")}.`]
       : []),
     ...(precious.length > 0 ? [`Rescue copies are in ${folder}`] : []),
   ];
