@@ -36,6 +36,8 @@ function closeCrashedTurn(session: LiveSession, streamed: Streamed): void {
   const waiting = resultsOfWaitingCalls(events);
 
   session.atomically(() => {
+    if ([...unfinished.keys()].some((callId) => waiting.get(callId)))
+      session.append({ type: "info", text: "This was waiting for your answer, so it was not carried out." });
     const askedByModel = events.some(({ type }) => type === "assistant_message");
     for (const { callId, name, subject } of unfinished.values()) {
       const output = UNFINISHED_CALL;

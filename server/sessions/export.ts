@@ -1,8 +1,12 @@
+import { XalError } from "../../lib/errors";
 import type { StoredEvent } from "../../lib/protocol/events";
 import type { SessionState } from "../../lib/protocol/session";
 import { textOf } from "../../lib/reply";
 import type { Session } from "../agent/types";
 import { inStretches } from "./stretches";
+
+/** A little less than the longest string that Node and browsers can hold. */
+const MAX_CHARACTERS = 500_000_000;
 
 interface Writer {
   header: string;
@@ -66,6 +70,17 @@ function jsonlOf({ id, title, cwd, model, mode, createdAt }: SessionState): Writ
 export async function exportSession(session: Session, format: "markdown" | "jsonl"): Promise<string> {
   const { header, write } = (format === "jsonl" ? jsonlOf : markdownOf)(session.state());
   const pieces = [header];
-  await inStretches(session.head, (range) => pieces.push(session.events(range).map(write).join("")));
+  let length = 0;
+  await inStretches(session.head, (range) => {
+    for (const piece of session.events(range).map(write)) {
+      length += piece.length;
+      pieces.push(piece);
+    }
+    if (length > MAX_CHARACTERS)
+      throw new XalError(
+        "An export holds at most 500,000,000 characters. GET /sessions/:id/log gives a session of any size in pages.",
+        413,
+      );
+  });
   return pieces.join("");
 }
