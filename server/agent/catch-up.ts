@@ -1,10 +1,8 @@
 import type { SessionMessage, StoredEvent } from "../../lib/protocol/events";
-import { inStretches } from "../sessions/stretches";
+import { inStretches, READ_AT_ONCE } from "../sessions/stretches";
 import type { Listener } from "./feed";
 import type { LiveSession } from "./live-session";
 import { isSentToClients } from "./views";
-
-const READ_AT_ONCE = 1000;
 
 /** Subscribes from a cursor. Much to catch up on is read in stretches first, and still arrives in the one snapshot. */
 export function resumeFrom(cursor: number, session: LiveSession, listener: Listener): () => void {

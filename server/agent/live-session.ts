@@ -249,9 +249,8 @@ export class LiveSession implements Session {
     this.moveHead([...this.row.redo, this.log.head()], () => this.log.cutAt(seq));
   }
 
-  redoable(): StoredEvent[] {
-    const head = this.row.redo.at(-1);
-    return head ? this.log.readUpTo(head) : [];
+  redoable({ upTo = this.row.redo.at(-1), last }: { upTo?: number; last?: number } = {}): StoredEvent[] {
+    return upTo ? this.log.readUpTo(upTo, last) : [];
   }
 
   redo(): void {

@@ -3,7 +3,7 @@ import { until } from "../../testing/chat";
 import { ordinaryTurns, seedSessions } from "../../testing/seeded-session";
 import { sandbox } from "../../testing/vitest";
 
-test("a session that is read in stretches reaches the model, a stream and a fork whole", async () => {
+test("a session that is read in stretches reaches the model, a stream, a redo and a fork whole", async () => {
   const box = await sandbox({ contextWindow: 10_000_000 });
   const [id] = await seedSessions(box, ordinaryTurns(400));
   const chat = await box.chat({ id });
@@ -18,6 +18,11 @@ test("a session that is read in stretches reaches the model, a stream and a fork
   const streamed = () => messages.flatMap((message) => message.events ?? (message.seq ? message : []));
   await until(() => streamed().at(-1)?.seq === stored.at(-1).seq);
   expect(streamed()).toEqual(stored);
+  const move = (json) => chat.api.plugin(chat.workspace.id, "undo")("POST /sessions/:id/move", { param: { id }, json });
+  expect([await move({ seq: 10 }), await move({ direction: "redo" })]).toMatchObject([
+    { text: "Undid 401 messages." },
+    { text: "Redid 401 messages." },
+  ]);
   const { sessionId } = await chat.send("/fork");
   expect(await (await box.chat({ id: sessionId })).events()).toEqual(stored);
 });

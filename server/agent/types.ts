@@ -49,8 +49,8 @@ export interface Session {
   interrupt(): Promise<void>;
   /** Makes the branch end just before `seq`, and remembers the old head for `redo`. Only while idle. */
   rewind(seq: number): void;
-  /** The events that `redo` would bring back. Any new event forgets them. */
-  redoable(): StoredEvent[];
+  /** The events that `redo` would bring back, or the `last` of them `upTo` one of them. Any new event forgets them. */
+  redoable(part?: { upTo?: number; last?: number }): StoredEvent[];
   redo(): void;
   /** Runs `work` with the session idle, and keeps it so until that ends. Refused while a turn runs. */
   exclusive<Result>(work: () => Promise<Result>): Promise<Result>;

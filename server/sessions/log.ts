@@ -33,13 +33,13 @@ export function createLogs(client: Db) {
     let last = statements.newest().get({ sessionId })?.seq ?? 0;
     let head = last && findHead();
 
-    /** The events from `seq` back to where its branch leaves the current one. */
-    const leadingTo = (seq: number): SQL => sql`${events.id} in (
+    /** The events from `seq` back to where its branch leaves the current one, or the last `limit` of them. */
+    const leadingTo = (seq: number, limit = -1): SQL => sql`${events.id} in (
       with recursive chain(id, parent) as (
         select id, parent from events where session_id = ${sessionId} and seq = ${seq} and not on_branch
         union all
         select e.id, e.parent from chain join events e on e.session_id = ${sessionId} and e.seq = chain.parent
-        where not e.on_branch
+        where not e.on_branch limit ${limit}
       ) select id from chain)`;
 
     return {
@@ -116,11 +116,11 @@ export function createLogs(client: Db) {
         head = findHead();
       },
 
-      readUpTo: (seq: number): StoredEvent[] =>
+      readUpTo: (seq: number, limit?: number): StoredEvent[] =>
         db
           .select({ seq: events.seq, at: events.at, data: events.data })
           .from(events)
-          .where(leadingTo(seq))
+          .where(leadingTo(seq, limit))
           .orderBy(asc(events.seq))
           .all()
           .map(parse),

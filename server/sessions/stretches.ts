@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 
 const STRETCH_MS = 10;
 const FIRST_STRETCH = 200;
+export const READ_AT_ONCE = 1000;
 
 /**
  * Covers the numbers from 1 to `last` a stretch at a time, so that long work does not hold up other sessions. Each
@@ -21,5 +22,19 @@ export async function inStretches(
     const fitting = Math.round((size * STRETCH_MS) / (performance.now() - startedAt));
     size = Math.max(least, Math.min(fitting, 2 * size, most));
     after = end;
+  }
+}
+
+/** Gathers a list from its end, with pauses. `read` gives the `last` items `upTo` a `seq`, or up to the end without one. */
+export async function readBackwards<Item extends { seq: number }>(
+  read: (part: { upTo?: number; last: number }) => Item[],
+): Promise<Item[]> {
+  const stretches: Item[][] = [];
+  for (let upTo: number | undefined; ; await nextTurn()) {
+    const items = read({ upTo, last: READ_AT_ONCE });
+    if (items.length < READ_AT_ONCE) return items.concat(...stretches);
+    // Its first item is read again, as the last of the next.
+    upTo = items[0]?.seq;
+    stretches.unshift(items.slice(1));
   }
 }

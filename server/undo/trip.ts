@@ -3,6 +3,7 @@ import { XalError } from "../../lib/errors";
 import type { StoredEvent } from "../../lib/protocol/events";
 import type { UndoPlan, UndoPoint } from "../../lib/protocol/undo";
 import type { Session } from "../agent/types";
+import { readBackwards } from "../sessions/stretches";
 import { planSteps, type Step } from "./plan";
 import { type Recording, recoverCommands } from "./recorder";
 
@@ -45,8 +46,8 @@ function toUndo(session: Session, point?: number): Stretch {
   };
 }
 
-function toRedo(session: Session): Stretch {
-  const events = session.redoable();
+async function toRedo(session: Session): Promise<Stretch> {
+  const events = await readBackwards((part) => session.redoable(part));
   if (!events[0]) throw new XalError("There is nothing to redo.", 409);
   const seqs = new Set(events.map(({ seq }) => seq));
   return { first: events[0], points: pointsIn(events), holds: (seq) => seqs.has(seq) };
@@ -60,7 +61,7 @@ export async function planTrip(
 ): Promise<UndoPlan & { steps: Step[]; startedAt: number; cutAt: number }> {
   const { store, session } = setting;
   const isUndo = direction === "undo";
-  const { first, points, holds } = isUndo ? toUndo(session, seq) : toRedo(session);
+  const { first, points, holds } = isUndo ? toUndo(session, seq) : await toRedo(session);
   const commands = () => store.commandsOf(session.id).filter((command) => holds(command.seq));
   if (commands().some(({ gap }) => !gap)) await recoverCommands(setting);
   const file = only && resolve(session.cwd, only);
