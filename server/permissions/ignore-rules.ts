@@ -8,6 +8,9 @@ import type { Places } from "./places";
 /** Other programs keep keys here, and write here all the time. */
 const PROGRAM_STATE_IN_HOME = [".*/", ".*history", ".netrc", ".npmrc", ".git-credentials", "Library/"];
 
+/** Past this many, reading Git's index pays: it answers for a tracked file several times sooner than the rules do. */
+const QUESTIONS_OF_A_WALK = 200;
+
 /**
  * What undo leaves out: all that Git ignores, read without starting Git, and whatever no project would track.
  * Takes a path from the root, with a final slash for a folder.
@@ -36,6 +39,7 @@ export function ignoreRulesOf(
     ...(statsOf(gitFolder) ? [textOf(global), textOf(join(gitFolder, "info", "exclude"))] : []),
   ];
   let tracked: Set<string> | undefined;
+  let asked = 0;
   const byFolder = new Map<string, Ignore>();
   const known = new Map<string, boolean>();
 
@@ -64,7 +68,8 @@ export function ignoreRulesOf(
   }
 
   return (name) => {
-    if (!matches(name)) return false;
+    if (++asked > QUESTIONS_OF_A_WALK) tracked ??= trackedIn(root);
+    if (tracked?.has(name) || !matches(name)) return false;
     tracked ??= trackedIn(root);
     return !tracked.has(name);
   };
