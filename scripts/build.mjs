@@ -2,7 +2,7 @@
 // `--server` leaves the pages out.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -41,6 +41,7 @@ const usageId = digest(["server/usage"], ["lib/tokens.ts", "lib/usage/calendar.t
 await unlessBuilt("dist/sources", buildId, async () => {
   rmSync("dist", { recursive: true, force: true });
   await build(bundles({ outdir: "dist", buildId, usageId }));
+  chmodSync("dist/xal.cjs", 0o755);
   copyMigrations("dist");
 });
 

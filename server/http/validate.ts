@@ -35,12 +35,20 @@ export function validate<Part extends Target, Schema extends z.ZodType>(
   };
 }
 
-/** `c.json` that keeps the value's own type. Hono's rewrites it, and cannot finish on recursive ones such as `Json`. */
-export function ok<Value>(_c: Context, value: Value): Response & TypedResponse<Value, 200, "json"> {
-  return jsonReply(value) as unknown as Response & TypedResponse<Value, 200, "json">;
+/** The core app is given Node's own response, and takes a plain reply. A plugin's app must return a real Response. */
+function answer<Typed>(c: Context, reply: Reply): Response & Typed {
+  return (c.env?.outgoing ? reply : new Response(reply.content, reply)) as Response & Typed;
 }
 
-export function okText(content: string, type = "text/plain"): Response & TypedResponse<string, 200, "text"> {
-  const reply: Reply = { status: 200, headers: { "content-type": `${type}; charset=utf-8` }, content };
-  return reply as unknown as Response & TypedResponse<string, 200, "text">;
+/** `c.json` that keeps the value's own type. Hono's rewrites it, and cannot finish on recursive ones such as `Json`. */
+export function ok<Value>(c: Context, value: Value): Response & TypedResponse<Value, 200, "json"> {
+  return answer(c, jsonReply(value));
+}
+
+export function okText(
+  c: Context,
+  content: string,
+  type = "text/plain",
+): Response & TypedResponse<string, 200, "text"> {
+  return answer(c, { status: 200, headers: { "content-type": `${type}; charset=utf-8` }, content });
 }

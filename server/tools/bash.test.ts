@@ -108,7 +108,7 @@ describe("a background command", () => {
     const { call, jobs, notices, put } = await toolBench();
     const command = "echo one; until [ -e go ]; do sleep 0.02; done; echo two; exit 4";
     const { details, overflowPath } = await call("bash", { command, background: true });
-    const get = async (path) => JSON.parse((await jobs.routes.request(path)).content);
+    const get = async (path) => (await jobs.routes.request(path)).json();
     await expect.poll(() => get(`/jobs/${details.jobId}/output`)).toEqual({ text: "one\n", cursor: 4, skipped: false });
     expect((await call("read", { path: overflowPath })).output).toBe("1\tone");
     put("go", "");
@@ -123,7 +123,7 @@ describe("a background command", () => {
     const { jobId } = (await call("bash", { command, background: true })).details;
     await expect.poll(() => jobs.output(jobId, 0).text).toMatch(/\d\n/);
     const response = await jobs.routes.request(`/jobs/${jobId}/stop`, { method: "POST" });
-    expect(JSON.parse(response.content)).toMatchObject({ state: "stopped" });
+    expect(await response.json()).toMatchObject({ state: "stopped" });
     expect(await stillRunning(numbersIn(jobs.output(jobId, 0).text))).toEqual([]);
     expect(notices).toMatchObject([{ text: expect.stringContaining("by the user"), wake: false }]);
   });

@@ -65,7 +65,7 @@ export function createUsage({ home }: { home: string }) {
       const rows = await readIn(query.timeZone, (reading, calendar) => exportRows(reading, { ...query, calendar }));
       if (query.format === "json") return ok(c, { timeZone: query.timeZone, rows });
       const { toCsv } = await import("./csv");
-      return okText(toCsv(rows), "text/csv");
+      return okText(c, toCsv(rows), "text/csv");
     });
 
   const commands: Command[] = [

@@ -74,7 +74,7 @@ export function sessionRoutes({ agent, store, launches, redactor, jobs }: Parts)
     .get(
       "/sessions/:id/export",
       validate("query", z.object({ format: z.enum(["markdown", "jsonl"]).default("markdown") })),
-      async (c) => okText(await exportSession(agent.get(c.req.param("id")), c.req.valid("query").format)),
+      async (c) => okText(c, await exportSession(agent.get(c.req.param("id")), c.req.valid("query").format)),
     )
     .post("/sessions/:id/messages", validate("json", sendRequest), async (c) => {
       const session = agent.get(c.req.param("id"));
