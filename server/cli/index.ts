@@ -1,3 +1,4 @@
+import type { ChildProcess } from "node:child_process";
 import { Command, CommanderError } from "commander";
 import { codeOf, messageOf } from "../../lib/errors";
 import { registerConnections } from "./commands/connections";
@@ -12,9 +13,10 @@ import { registerUsage } from "./commands/usage";
 import type { CliContext } from "./context";
 import { printable } from "./print";
 import { ensureServer } from "./server";
+import { abandonServer } from "./server-process";
 import type { Connection } from "./transport";
 
-function createContext(home: string): CliContext {
+function createContext(home: string, findOrStart: () => Promise<Connection>): CliContext {
   const env = { ...process.env } as Record<string, string>;
   let server: Promise<Connection> | undefined;
   const context: CliContext = {
@@ -26,7 +28,7 @@ function createContext(home: string): CliContext {
       return !timeZone || timeZone === "Etc/Unknown" ? "UTC" : timeZone;
     },
     server() {
-      server ??= ensureServer(home);
+      server ??= findOrStart();
       return server;
     },
     connect: async () => (await context.server()).api,
@@ -49,14 +51,13 @@ function createContext(home: string): CliContext {
   return context;
 }
 
-async function runCommand(home: string): Promise<void> {
+async function runCommand(context: CliContext): Promise<void> {
   const program = new Command("xal")
     .description("A coding agent that runs on your machine. Without a command, opens a folder in the browser.")
     .version(XAL_VERSION)
     .enablePositionalOptions()
     .showHelpAfterError("Add --help to see the options.")
     .exitOverride();
-  const context = createContext(home);
   for (const register of [
     registerServer,
     registerRun,
@@ -73,13 +74,18 @@ async function runCommand(home: string): Promise<void> {
   await program.allowExcessArguments().parseAsync();
 }
 
-export async function main(home: string): Promise<void> {
+export async function main(home: string, startedAhead?: ChildProcess): Promise<void> {
   // A reader that has seen enough, such as `head`, is no failure.
   process.stdout.on("error", (error) => {
     if (codeOf(error) !== "EPIPE") throw error;
   });
+  let unwanted = startedAhead;
+  function findOrStart(): Promise<Connection> {
+    unwanted = undefined;
+    return ensureServer(home, startedAhead);
+  }
   try {
-    await runCommand(home);
+    await runCommand(createContext(home, findOrStart));
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
     else {
@@ -87,4 +93,5 @@ export async function main(home: string): Promise<void> {
       process.exitCode = 1;
     }
   }
+  if (unwanted) abandonServer(home, unwanted);
 }

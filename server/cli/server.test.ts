@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { until } from "../../testing/chat";
-import { CHECKOUT } from "../../testing/sandbox";
+import { CHECKOUT, XAL_BIN } from "../../testing/sandbox";
 import { call, stalling } from "../../testing/scripted-model";
 import { sandbox } from "../../testing/vitest";
 
@@ -43,6 +43,26 @@ test("a server that cannot start says why, to a command that started it and in t
   for (const args of [["sessions"], ["run", "Hi"], ["serve", "--no-open"]])
     expect(await box.xal(args)).toMatchObject({ code: 1, stderr: expect.stringContaining("not a database") });
   expect((await statusOf(box)).running).toBe(false);
+});
+
+test("a run that is refused for its usage leaves nothing in the way of the next", async () => {
+  const box = await sandbox();
+  await box.xal(["stop"]);
+  expect((await box.xal(["run", "--format", "xml", "Hi"])).code).toBe(2);
+  expect(box.exists(join(box.home, "server.starting"))).toBe(false);
+  box.model.otherwise("Hello.");
+  expect((await box.xal(["run", "Hi"])).stdout).toBe("Hello.\n");
+});
+
+test("a run whose server is stopped while it waits for its prompt starts another", async () => {
+  const box = await sandbox();
+  await box.xal(["stop"]);
+  box.model.otherwise("Hello.");
+  const running = promisify(execFile)(process.execPath, [XAL_BIN, "run"], { cwd: box.cwd, env: box.env });
+  await until(() => box.exists(join(box.home, "server.json")));
+  await box.xal(["stop"]);
+  running.child.stdin.end("Hi");
+  expect((await running).stdout).toBe("Hello.\n");
 });
 
 test("a background server leaves when idle", async () => {

@@ -1,9 +1,9 @@
 import type { ChildProcess } from "node:child_process";
-import { closeSync, mkdirSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { codeOf, XalError } from "../../lib/errors";
+import { readFileSync } from "node:fs";
+import { XalError } from "../../lib/errors";
 import { HOME_TAKEN } from "../exit-status";
 import type { ServerStatus } from "../http/routes/server";
+import { announcementOf, isAlive, readLog, releaseClaim, spawnServer, startServer } from "./server-process";
 import { type Connection, connectTo, type ServerAddress } from "./transport";
 
 const START_MS = 30_000;
@@ -14,26 +14,11 @@ type RunningServer = Connection & { status: ServerStatus };
 
 const pause = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, POLL_MS));
 
-function readOr(path: string, otherwise: string): string {
-  try {
-    return readFileSync(path, "utf8");
-  } catch {
-    return otherwise;
-  }
-}
-
-/** A process that has exited but that nobody has reaped, as in a container without init, is not alive. */
-function isAlive(pid: number): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0) && !/\) Z /.test(readOr(`/proc/${pid}/stat`, ""));
-  } catch {
-    return false;
-  }
-}
+const hasExited = (child: ChildProcess): boolean => child.exitCode !== null || child.signalCode !== null;
 
 function addressOf(home: string): ServerAddress | undefined {
   try {
-    return JSON.parse(readFileSync(join(home, "server.json"), "utf8"));
+    return JSON.parse(readFileSync(announcementOf(home), "utf8"));
   } catch {
     return undefined;
   }
@@ -80,59 +65,29 @@ export async function findCurrentServer(home: string): Promise<RunningServer | u
   return undefined;
 }
 
-/** Lets one of many commands start the server while the rest wait. The server's own lock is what makes it safe. */
-function claimStart(path: string): boolean {
-  try {
-    writeFileSync(path, String(process.pid), { flag: "wx", mode: 0o600 });
-    return true;
-  } catch (error) {
-    if (codeOf(error) !== "EEXIST") throw error;
-    const starter = readOr(path, "");
-    const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
-    if ((starter && !isAlive(Number(starter))) || age > START_MS / 3) rmSync(path, { force: true });
-    return false;
-  }
-}
-
-function spawnServer(home: string, logPath: string): ChildProcess {
-  const { spawn } = require("node:child_process") as typeof import("node:child_process");
-  const log = openSync(logPath, "w", 0o600);
-  const child = spawn(process.execPath, [join(__dirname, "start.cjs"), home], {
-    cwd: home,
-    detached: true,
-    stdio: ["ignore", log, log],
-  });
-  closeSync(log);
-  child.unref();
-  return child;
-}
-
-export async function ensureServer(home: string): Promise<Connection> {
-  const claim = join(home, "server.starting");
-  const logPath = join(home, "server.log");
+export async function ensureServer(home: string, startedAhead?: ChildProcess): Promise<Connection> {
   const failure = (): XalError =>
     new XalError(
-      `The server did not start. ${readOr(logPath, "").trim().slice(-2000) || "Run `xal serve` to see why."}`,
+      `The server did not start. ${readLog(home).trim().slice(-2000) || "Run `xal serve` to see why."}`,
       500,
     );
-  let child: ChildProcess | undefined;
+  // It may have been stopped, or have left, while the prompt was awaited on standard input.
+  let child = startedAhead && (hasExited(startedAhead) ? spawnServer(home) : startedAhead);
   try {
     for (const deadline = Date.now() + START_MS; Date.now() < deadline; await pause()) {
-      const exited = child && (child.exitCode !== null || child.signalCode !== null);
+      const exited = child && hasExited(child);
       const address = child && !exited ? addressOf(home) : undefined;
       // Its own needs no asking who it is. It listens before it is ready, though, and may yet fail.
       if (address && address.pid === child?.pid) return connectTo(address, failure);
       const server = await findCurrentServer(home);
       if (server) return server;
       // The last server has stopped answering but is still closing down.
-      if (child?.exitCode === HOME_TAKEN) child = spawnServer(home, logPath);
+      if (child?.exitCode === HOME_TAKEN) child = spawnServer(home);
       else if (exited) break;
-      if (child) continue;
-      mkdirSync(home, { recursive: true, mode: 0o700 });
-      if (claimStart(claim)) child = spawnServer(home, logPath);
+      child ??= startServer(home);
     }
   } finally {
-    if (child) rmSync(claim, { force: true });
+    if (child) releaseClaim(home);
   }
   throw failure();
 }
