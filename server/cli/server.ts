@@ -14,8 +14,6 @@ type RunningServer = Connection & { status: ServerStatus };
 
 const pause = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, POLL_MS));
 
-const hasExited = (child: ChildProcess): boolean => child.exitCode !== null || child.signalCode !== null;
-
 function addressOf(home: string): ServerAddress | undefined {
   try {
     return JSON.parse(readFileSync(announcementOf(home), "utf8"));
@@ -71,18 +69,17 @@ export async function ensureServer(home: string, startedAhead?: ChildProcess): P
       `The server did not start. ${readLog(home).trim().slice(-2000) || "Run `xal serve` to see why."}`,
       500,
     );
-  // It may have been stopped, or have left, while the prompt was awaited on standard input.
-  let child = startedAhead && (hasExited(startedAhead) ? spawnServer(home) : startedAhead);
+  let child = startedAhead;
   try {
     for (const deadline = Date.now() + START_MS; Date.now() < deadline; await pause()) {
-      const exited = child && hasExited(child);
+      const exited = child && (child.exitCode !== null || child.signalCode !== null);
       const address = child && !exited ? addressOf(home) : undefined;
       // Its own needs no asking who it is. It listens before it is ready, though, and may yet fail.
       if (address && address.pid === child?.pid) return connectTo(address, failure);
       const server = await findCurrentServer(home);
       if (server) return server;
-      // The last server has stopped answering but is still closing down.
-      if (child?.exitCode === HOME_TAKEN) child = spawnServer(home);
+      // The last server is still closing down, or this one was stopped while the prompt was awaited.
+      if (child?.exitCode === HOME_TAKEN || child?.exitCode === 0) child = spawnServer(home);
       else if (exited) break;
       child ??= startServer(home);
     }
