@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { pruneRescued } from "./rescue";
 import { removeSpoolsBut } from "./spool";
@@ -24,6 +25,9 @@ export function createCollector(options: {
     if (active > 0) return;
     const begunBefore = begun;
     store.dropIdleTrees();
+    // Task agents' worktrees come and go. A command that a crash cut off may itself have removed the folder.
+    for (const root of store.treesInUse())
+      if (!existsSync(root) && store.openCommandsIn(root).length === 0) store.dropTree(root);
     const inUse = store.treesInUse();
     removeSpoolsBut(home, inUse);
     await Promise.all(Array.from(trees, ([root, tree]) => inUse.has(root) || tree.unload()));

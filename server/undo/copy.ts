@@ -54,7 +54,7 @@ export async function loadCopy(store: UndoStore, home: string, root: string) {
     });
   }
 
-  /** Looks at a path again. What it finds stays in memory until `writeAll`. */
+  /** Looks at a path again. What it finds stays in memory until `writeAllBut`. */
   function update(path: string, changed: (before: Version, after: Seen) => void): Awaitable<void> {
     const spooled = spool.files.get(path);
     if (spooled?.stamp && spooled.stamp === lastingStampOf(statsOf(path))) return;
@@ -78,7 +78,8 @@ export async function loadCopy(store: UndoStore, home: string, root: string) {
     isFull: (): boolean => full,
     hasSpool: spool.exists,
     close: spool.close,
-    writeAll: (): Promise<void> => inSlices(store, unwritten, write),
+    writeAllBut: (isHeld: (path: string) => boolean): Promise<void> =>
+      inSlices(store, unwritten, (path) => isHeld(path) || write(path)),
 
     forget(path: string): void {
       savedBytes -= spool.files.get(path)?.size ?? bytesIn(known.get(path));

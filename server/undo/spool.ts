@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { closeSync, constants, existsSync, ftruncateSync, mkdirSync, openSync, rmSync } from "node:fs";
+import { closeSync, constants, existsSync, ftruncateSync, mkdirSync, openSync, rmSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { namesIn } from "../permissions/peek";
@@ -12,6 +12,9 @@ export interface Spooled {
   size: number;
   at: number;
 }
+
+/** A full spool and what the store makes of it must both fit, with room left for sessions. */
+const LEAST_FREE_BYTES = 1_000_000_000;
 
 const folderIn = (home: string): string => join(home, "undo");
 const nameOf = (root: string): string => `${createHash("sha256").update(root).digest("hex")}.spool`;
@@ -67,10 +70,20 @@ export function createSpool(home: string, root: string) {
 
     /** Adds those of `paths` that can be read and fit beside `savedBytes`. Returns the bytes saved in all. */
     async add(paths: string[], savedBytes: number, copiers: Copiers, signal?: AbortSignal): Promise<number> {
+      const { bavail, bsize } = statfsSync(home);
+      if (bavail * bsize < LEAST_FREE_BYTES) return savedBytes;
       const counters = new Uint32Array(new SharedArrayBuffer(3 * Uint32Array.BYTES_PER_ELEMENT));
       counters[SAVED_BYTES] = savedBytes;
       counters[SPOOL_END] = end;
-      await copiers.copy({ spool: open(), paths: paths.join("\0"), counters }, paths.length, take, signal);
+      try {
+        await copiers.copy({ spool: open(), paths: paths.join("\0"), counters }, paths.length, take, signal);
+      } catch {
+        signal?.throwIfAborted();
+        // The store needs far less room, and will say so if there is not even that.
+        for (const file of paths) files.delete(file);
+        ftruncateSync(open(), end);
+        return savedBytes;
+      }
       end = Atomics.load(counters, SPOOL_END);
       return Atomics.load(counters, SAVED_BYTES);
     },

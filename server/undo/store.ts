@@ -127,6 +127,7 @@ export function createUndoStore(client: Db) {
         .onConflictDoUpdate({ target: [trees.sessionId, trees.root], set: { usedAt } })
         .run();
     },
+    dropTree: (tree: string): void => void db.delete(trees).where(eq(trees.root, tree)).run(),
     dropIdleTrees: (): void =>
       void db
         .delete(trees)

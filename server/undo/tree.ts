@@ -141,7 +141,9 @@ export function createTree(options: {
     else await inSlices(store, changes, ({ path }) => update(copy, path));
   }
 
-  /** The stored copy moves on only once `record` has run, so that after a crash the changes can be found again. */
+  /** The stored copy keeps what a running command has changed until that is on record, so that a crash cannot lose it. */
+  const writeSettled = () => loaded?.writeAllBut((path) => [...windows].some(({ files }) => files.has(path)));
+
   async function close(window: Window, record: () => Promise<void>): Promise<void> {
     try {
       await sync();
@@ -149,7 +151,7 @@ export function createTree(options: {
     } finally {
       windows.delete(window);
     }
-    if (windows.size === 0) await loaded?.writeAll();
+    await writeSettled();
     drainAfter(QUIET_MS);
   }
 
@@ -168,7 +170,7 @@ export function createTree(options: {
         }
         // Whatever was saved during a long copy must not be taken for the work of the command that waited for it.
         if (performance.now() - startedAt > LONG_COPY_MS) await sync(signal);
-        await loaded?.writeAll();
+        await writeSettled();
         if (tooLarge) window.gap = TOO_LARGE;
         windows.add(window);
       }),
