@@ -3,6 +3,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import type { ReadableStream } from "node:stream/web";
 import { XalError } from "../../lib/errors";
 
 /** Twenty images of the largest size, and then some. */
@@ -71,7 +72,10 @@ export async function answerWith(app: App, incoming: IncomingMessage, outgoing: 
   for (const name of answer.headers.keys()) outgoing.removeHeader(name);
   for (const [name, value] of answer.headers) outgoing.appendHeader(name, value);
   outgoing.statusCode = answer.status;
-  await pipeline(Readable.from(answer.body ?? []), outgoing).catch((error: unknown) => {
+  if (!answer.body) return void outgoing.end();
+  // A stream may be silent for long, and is cancelled when its reader leaves.
+  outgoing.flushHeaders();
+  await pipeline(Readable.fromWeb(answer.body as ReadableStream), outgoing).catch((error: unknown) => {
     if (!incoming.socket.destroyed) throw error;
   });
 }
