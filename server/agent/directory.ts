@@ -1,10 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { XalError } from "../../lib/errors";
 import type { SessionSummary } from "../../lib/protocol/session";
 import type { SessionRow } from "../sessions/schema";
 import { LiveSession, type SessionServices } from "./live-session";
 import { recover, suspendGoal } from "./recovery";
-import { summarize } from "./views";
+import { noSuchSession, summarize } from "./views";
 
 type NewSession = Pick<SessionRow, "workspaceId" | "cwd" | "mode" | "model" | "thinking"> & Partial<SessionRow>;
 
@@ -25,9 +24,10 @@ export function createDirectory(services: SessionServices) {
 
   function get(id: string): LiveSession {
     const session = loaded.get(id)?.deref();
+    if (session?.deleted) throw noSuchSession(id);
     if (session) return session;
     const row = store.get(id);
-    if (!row) throw new XalError(`There is no session ${id}. \`xal sessions\` lists them.`, 404);
+    if (!row) throw noSuchSession(id);
     const stored = load(row);
     recover(stored);
     return stored;
@@ -61,8 +61,8 @@ export function createDirectory(services: SessionServices) {
     },
 
     async remove(session: LiveSession): Promise<void> {
-      await store.remove(session.id);
-      loaded.delete(session.id);
+      session.deleted = true;
+      await store.remove(session.id).finally(() => loaded.delete(session.id));
       session.feed.publish({ type: "session_deleted" });
       services.changed("sessions");
     },

@@ -22,7 +22,7 @@ import { type Branch, foldBranch } from "./branch";
 import { createFeed, type Feed, type Listener } from "./feed";
 import { createLock } from "./lock";
 import type { Session, Workspace } from "./types";
-import { eventsSince, isSentToClients, summarize } from "./views";
+import { eventsSince, isSentToClients, noSuchSession, summarize } from "./views";
 import { whileWaiting } from "./waiting-calls";
 
 export interface SessionServices {
@@ -54,6 +54,8 @@ export class LiveSession implements Session {
   queue: QueuedMessage[];
   /** Notices that wait for a gap between rounds. */
   inbox: Parameters<Session["deliver"]>[0][] = [];
+  /** True from the moment that its deletion begins. */
+  deleted = false;
   private branch: Branch;
   private readonly lock = createLock();
   private uncommitted?: StoredEvent[];
@@ -205,6 +207,7 @@ export class LiveSession implements Session {
 
   /** Moves waiting notices into the log. Between turns, one that asks for it starts the next. */
   emptyInbox(mayWake = true): void {
+    if (this.deleted) return;
     const notices = this.inbox;
     for (const { text, label } of notices) this.append({ type: "notice", text, label });
     this.inbox = [];
@@ -232,9 +235,10 @@ export class LiveSession implements Session {
     await this.turn?.outcome;
   }
 
-  /** Resolves once no exclusive work is under way. */
-  unlocked(): Promise<void> {
-    return this.lock.released();
+  /** Resolves once no exclusive work is under way, unless that work deleted it. */
+  async unlocked(): Promise<void> {
+    await this.lock.released();
+    if (this.deleted) throw noSuchSession(this.id);
   }
 
   async exclusive<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -279,7 +283,7 @@ export class LiveSession implements Session {
 
   /** The listener must serialise a message before it returns. The result keeps the session in memory. */
   subscribe(listener: Listener, after?: number): () => void {
-    listener(this.snapshot(after));
+    listener(this.deleted ? { type: "session_deleted" } : this.snapshot(after));
     this.feed.subscribe(listener);
     return () => this.feed.unsubscribe(listener);
   }

@@ -26,3 +26,27 @@ test("a session that is read in stretches reaches the model, a stream, a redo an
   const { sessionId } = await chat.send("/fork");
   expect(await (await box.chat({ id: sessionId })).events()).toEqual(stored);
 });
+
+test("whatever meets a deletion in one of its pauses is told that the session has gone", async () => {
+  const box = await sandbox();
+  const [id] = await seedSessions(box, ordinaryTurns(1500));
+  const chat = await box.chat({ id });
+  const connection = await box.server();
+  const param = { id };
+  const failureOf = (request) => request.catch(({ status }) => status);
+  const exported = failureOf(chat.events());
+  const deleted = chat.api.call("DELETE /sessions/:id", { param });
+  await until(async () => (await chat.api.call("GET /sessions", { query: {} })).length === 0);
+  const late = [
+    connection.stream(`/sessions/${id}/events?after=9000`, () => {}),
+    chat.send("Too late"),
+    chat.send("/fork"),
+    chat.events(),
+    chat.api.call("PATCH /sessions/:id", { param, json: { title: "Back" } }),
+  ];
+  expect(await Promise.all(late.map(failureOf))).toEqual([404, 404, 404, 404, 404]);
+  await deleted;
+  // An export that was under way is whole or refused.
+  const whole = await exported;
+  expect(typeof whole === "number" || whole.length > 10_500).toBe(true);
+});

@@ -2,11 +2,11 @@ import { XalError } from "../../lib/errors";
 import type { StoredEvent } from "../../lib/protocol/events";
 import type { SessionState } from "../../lib/protocol/session";
 import { textOf } from "../../lib/reply";
-import type { Session } from "../agent/types";
+import type { LiveSession } from "../agent/live-session";
 import { inStretches } from "./stretches";
 
 /** A little less than the longest string that Node and browsers can hold. */
-const MAX_CHARACTERS = 500_000_000;
+const MAX_BYTES = 500_000_000;
 
 interface Writer {
   header: string;
@@ -67,20 +67,32 @@ function jsonlOf({ id, title, cwd, model, mode, createdAt }: SessionState): Writ
   };
 }
 
-export async function exportSession(session: Session, format: "markdown" | "jsonl"): Promise<string> {
+function checkSize(size: number): void {
+  if (size > MAX_BYTES)
+    throw new XalError(
+      "An export holds at most 500 MB. GET /sessions/:id/log gives a session of any size in pages.",
+      413,
+    );
+}
+
+export async function exportSession(session: LiveSession, format: "markdown" | "jsonl"): Promise<string> {
+  const { head, log } = session;
   const { header, write } = (format === "jsonl" ? jsonlOf : markdownOf)(session.state());
+  let stored = 0;
+  await inStretches(head, (range) => {
+    stored += log.bytesIn(range)?.[format === "jsonl" ? "all" : "shown"] ?? 0;
+    checkSize(stored);
+  });
   const pieces = [header];
   let length = 0;
-  await inStretches(session.head, (range) => {
+  await inStretches(head, (range) => {
+    if (session.deleted || !log.isOnBranch(head))
+      throw new XalError("The session was rewound or deleted while it was being exported.", 409);
     for (const piece of session.events(range).map(write)) {
       length += piece.length;
       pieces.push(piece);
     }
-    if (length > MAX_CHARACTERS)
-      throw new XalError(
-        "An export holds at most 500,000,000 characters. GET /sessions/:id/log gives a session of any size in pages.",
-        413,
-      );
+    checkSize(length);
   });
   return pieces.join("");
 }

@@ -67,6 +67,17 @@ export function logStatements(db: Orm) {
         .orderBy(desc(events.seq))
         .limit(slot("limit")),
     ),
+    /** `all` counts whole events, and `shown` only messages' text and what commands and tools gave. */
+    bytes: prepared(() =>
+      db
+        .select({
+          all: sql<number>`total(octet_length(${events.data}))`,
+          shown: sql<number>`total(iif(${inArray(events.type, ["tool_finished", "direct_shell"])},
+            octet_length(${events.data}), octet_length(${events.searchText})))`,
+        })
+        .from(events)
+        .where(onBranch(visible(), gt(events.seq, slot("after")), lt(events.seq, slot("before")))),
+    ),
     withSeq: prepared(() =>
       db
         .select({ seq: events.seq })

@@ -94,6 +94,8 @@ export function createLogs(client: Db) {
         return { events: rows.reverse().map(parse), hasEarlier: limit < sizes.length };
       },
 
+      bytesIn: (range: { after: number; before: number }) => statements.bytes().get({ sessionId, ...range }),
+
       /** The `seq` of the branch's newest event of a type; 0 if there is none. */
       newestOf: (type: SessionEvent["type"]): number =>
         head && (statements.newestOfType().get({ sessionId, type })?.seq ?? 0),

@@ -40,9 +40,9 @@ export function createStore(client: Db) {
     list: (query: ListQuery) => listSessions(db, query),
     search: async (query: string) => (await import("./search")).searchMessages(db, query),
 
-    /** Without a title it is in no list, and `removeUnused` finishes the job should a crash come first. */
+    /** Without a title it is in no list, and the next `removeUnused` finishes the job should a crash come first. */
     async remove(id: string): Promise<void> {
-      update(id, { title: "" });
+      update(id, { title: "", updatedAt: 0 });
       const mine = eq(events.sessionId, id);
       const last =
         db
