@@ -23,12 +23,15 @@ function installation() {
   return createHash("sha256").update(lock).update(process.versions.modules).digest("hex");
 }
 
+/** `npm pack` and a repeated `npm install` get here too, perhaps under a Node that the addon was not built for. */
 export function markInstalled() {
-  if (existsSync(join(checkout, "package-lock.json"))) writeFileSync(marker, installation());
+  const addonFits = spawnSync(process.execPath, ["-e", 'require("better-sqlite3")()'], { cwd: checkout }).status === 0;
+  if (addonFits && existsSync(join(checkout, "package-lock.json"))) writeFileSync(marker, installation());
 }
 
 export function install() {
   if (existsSync(marker) && readFileSync(marker, "utf8") === installation()) return;
+  console.error("Installing dependencies. If SQLite's addon must be compiled, this takes a few minutes.");
   must("npm", ["ci", "--include=dev", "--no-audit", "--no-fund"], ["ignore", 2, 2]);
 }
 
