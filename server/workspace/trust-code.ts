@@ -5,6 +5,7 @@ import { isAbsolute, join, sep } from "node:path";
 import { displayPath, isInside, stampOf } from "../files";
 import { digestOf } from "../permissions/project-store";
 import { locatePlugin } from "../plugins/locate";
+import { mappedFiles } from "./trust-exports";
 
 /** A larger file is told from its other versions by its stamp. */
 const MOST_BYTES = 32_000_000;
@@ -44,10 +45,11 @@ function readModule(root: string, path: string, stamp: string): Module {
 }
 
 /** Installed dependencies are the package manager's business, but a workspace's own packages are links out of there. */
-function importedFile(specifier: string, importer: string): string | undefined {
-  const path = attempt(() => createRequire(importer).resolve(specifier));
-  if (!path || !isAbsolute(path)) return undefined;
-  return specifier.startsWith(".") || !path.includes(`${sep}node_modules${sep}`) ? path : undefined;
+function importedFiles(specifier: string, importer: string): string[] {
+  const required = attempt(() => createRequire(importer).resolve(specifier)) ?? "";
+  return [required, ...(attempt(() => mappedFiles(specifier, importer)) ?? [])].filter(
+    (path) => isAbsolute(path) && (specifier.startsWith(".") || !path.includes(`${sep}node_modules${sep}`)),
+  );
 }
 
 /** Finds the files of a project's plugins, and of all that those import by name. Reads a file only when it has changed. */
@@ -72,8 +74,7 @@ export function createCodeFinder(root: string): (plugins: string[]) => CodeFile[
     for (const path of paths) {
       const module = moduleAt(path);
       if (module) files.push({ plugin, path, id: module.id });
-      for (const imported of module?.imports.flatMap((name) => importedFile(name, path) ?? []) ?? [])
-        paths.add(imported);
+      for (const imported of module?.imports.flatMap((name) => importedFiles(name, path)) ?? []) paths.add(imported);
     }
     return files;
   }

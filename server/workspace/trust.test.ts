@@ -99,6 +99,20 @@ describe("after trust", () => {
       expect(() => trust.grant(project.root, fingerprint)).toThrow(/changed while/);
     });
 
+    test.each(["packages/shared/esm/extra.js", ".xal/lib/own.mjs"])(
+      "covers %s, which only `import` reaches",
+      (path) => {
+        const exports = { ".": "./index.js", "./*": { import: { default: "./esm/*.js" }, require: "./index.js" } };
+        put("packages/shared/package.json", JSON.stringify({ exports }));
+        put("package.json", JSON.stringify({ imports: { "#own": { import: "./.xal/lib/own.mjs" } } }));
+        put(".xal/p.mjs", 'import "shared/extra"; import "#own";');
+        put(path, "");
+        trust.grant(project.root);
+        put(path, "// pulled");
+        expect(trust.stateOf(project.root)).toBe("changed");
+      },
+    );
+
     test("does not ask about a version that was approved, other files or installed dependencies", () => {
       put(".xal/lib/b.js", "// another branch");
       trust.grant(project.root);
