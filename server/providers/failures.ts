@@ -64,8 +64,10 @@ function classify(
   if (status === 401 || BAD_KEY.test(body)) return fail("auth", false, remedyForKey(connection));
   if (status === 403) return fail("auth", false);
   if (status === 408 || status === 409 || (status >= 500 && status !== 501)) return fail("unavailable", true);
-  if (status === 404)
-    return fail("rejected", false, `Check the base URL, ${connection.baseUrl}, and any model that you named.`);
+  if (status === 404) {
+    const hint = URL.parse(connection.baseUrl)?.pathname === "/" ? " Most servers' addresses end in /v1." : "";
+    return fail("rejected", false, `Check the base URL, ${connection.baseUrl}, and any model that you named.${hint}`);
+  }
   return fail("rejected", false);
 }
 

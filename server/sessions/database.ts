@@ -1,4 +1,6 @@
 import { closeSync, openSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
 import Database from "better-sqlite3";
 import { sql } from "drizzle-orm";
 import { type BetterSQLite3Database, drizzle } from "drizzle-orm/better-sqlite3";
@@ -12,7 +14,18 @@ export type Orm = BetterSQLite3Database;
 /** SQLite gives its journal files the database's mode, so making that one user-only covers them all. */
 export function openPrivately(path: string, options?: Database.Options): Db {
   closeSync(openSync(path, "a", 0o600));
-  return new Database(path, options);
+  try {
+    return new Database(path, options);
+  } catch (cause) {
+    if (codeOf(cause) !== "ERR_DLOPEN_FAILED") throw cause;
+    const folder = join(createRequire(`${__dirname}/`).resolve("better-sqlite3/package.json"), "../../..");
+    const remedy = `Run: npm rebuild better-sqlite3 --prefix '${folder}'`;
+    throw new XalError(
+      `Xal's SQLite addon does not load in Node ${process.versions.node}, as after a change of Node. ${remedy}`,
+      500,
+      { cause },
+    );
+  }
 }
 
 /** The migrator reads and hashes every file each time it runs, so an ordinary start goes without it. */
