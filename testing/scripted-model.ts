@@ -64,6 +64,10 @@ export interface ScriptedModel {
 /** A reply that makes one tool call. */
 export const call = (name: string, input: object | string = {}): Reply => ({ calls: [{ name, input }] });
 
+/** Nothing can be told about this command from its text, so on a busy machine undoing it takes `overwrite`. */
+export const hiddenCommand = (line: string): Reply =>
+  call("bash", { command: `echo ${Buffer.from(line).toString("base64")} | base64 -d | sh` });
+
 /** A reply that says `text` and then stays open until `until` resolves, or for ever. */
 export function stalling(text: string, until: Promise<string> = new Promise(() => {})): Reply {
   async function* deltas(): AsyncGenerator<string> {

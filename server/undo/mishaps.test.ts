@@ -5,12 +5,11 @@ import Database from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
 import { until } from "../../testing/chat";
 import { XAL_BIN } from "../../testing/sandbox";
-import { call } from "../../testing/scripted-model";
+import { hiddenCommand as hidden } from "../../testing/scripted-model";
 import { sandbox } from "../../testing/vitest";
 import { findServer } from "../cli/server";
 import { namesIn } from "../permissions/peek";
 
-const hidden = (line) => call("bash", { command: `echo ${Buffer.from(line).toString("base64")} | base64 -d | sh` });
 const spools = (box) => namesIn(join(box.home, "undo"));
 
 test("a crash between a command's end and its record loses none of its changes", async () => {

@@ -59,6 +59,9 @@ export async function planSteps(
     const [expected, target] = direction === "undo" ? [last.after, first.before] : [first.before, last.after];
     // A file that ended as it began is not this turn's to touch, whatever became of it later.
     if (current === target || (expected === target && !history.some((change) => change.doubt))) return;
+    // Whoever wrote it, putting back what undo took from a file that is untouched since loses nothing.
+    const isPlainRedo = direction === "redo" && current === expected;
+    const conflict = isPlainRedo ? undefined : conflictIn(history, current, expected);
     const lost = !store.canRestore(target);
     steps.push({
       absolute,
@@ -67,9 +70,7 @@ export async function planSteps(
       since: first.at,
       path: displayPath(cwd, absolute),
       action: target === ABSENT ? "delete" : current === ABSENT ? "recreate" : "restore",
-      conflict: lost
-        ? "cannot be restored: its content was too large to save, or has been pruned"
-        : conflictIn(history, current, expected),
+      conflict: lost ? "cannot be restored: its content was too large to save, or has been pruned" : conflict,
       lost: lost || undefined,
       during: history.find((change) => change.during)?.during ?? undefined,
     });

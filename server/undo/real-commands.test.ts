@@ -3,15 +3,13 @@ import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { until } from "../../testing/chat";
-import { call } from "../../testing/scripted-model";
+import { call, hiddenCommand as hidden } from "../../testing/scripted-model";
 import { sandbox } from "../../testing/vitest";
 import { namesIn } from "../permissions/peek";
 import { openDatabase } from "../sessions/database";
 import { createUndoStore } from "./store";
 
 const bash = (command) => call("bash", { command });
-/** Nothing can be told about this command from its text, so on a busy machine undoing it takes `overwrite`. */
-const hidden = (line) => bash(`echo ${Buffer.from(line).toString("base64")} | base64 -d | sh`);
 const yolo = ["--mode", "yolo"];
 const undo = (box, word = "") => box.run(`/undo ${word}`, ["--continue"]);
 
@@ -131,7 +129,7 @@ test("nothing that may be the user's is taken back unasked after a long script t
   expect(box.exists("made.txt")).toBe(false);
 });
 
-test("source in a folder named like a build's is not taken for its product", async () => {
+test("source in a folder named like a build's is not taken for its product, and redo does not ask again", async () => {
   const box = await sandbox({ files: { "build/rules.js": "old", "package.json": { scripts: { test: waiting } } } });
   const running = turn(box, bash("npm test"));
   await until(() => box.exists("started.log"));
@@ -139,6 +137,11 @@ test("source in a folder named like a build's is not taken for its product", asy
   box.write("go.log", "");
   await running;
   expect((await undo(box)).stderr).toContain("build/rules.js changed during");
+
+  await undo(box, "overwrite");
+  expect(box.read("build/rules.js")).toBe("old");
+  expect((await box.run("/redo", ["--continue"])).code).toBe(0);
+  expect(box.read("build/rules.js")).toBe("mine");
 });
 
 test("files that are only presumed to be a command's are named and rescued", async () => {

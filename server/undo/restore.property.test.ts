@@ -3,7 +3,7 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { call } from "../../testing/scripted-model";
+import { call, hiddenCommand } from "../../testing/scripted-model";
 import { sandbox } from "../../testing/vitest";
 
 const path = fc.constantFrom("a", "b", "d", "d/x", "d/e/y", "sp ace");
@@ -27,7 +27,7 @@ const toolCall = fc.oneof(
   path.map((file) => [call("edit", { path: file, old: "x", new: "xx", all: true })]),
   fc.array(line, { minLength: 1, maxLength: 3 }).map((lines) => [call("bash", { command: lines.join("; ") })]),
   // Encoded, so that nothing can be told from the command's text.
-  line.map((text) => [call("bash", { command: `echo ${Buffer.from(text).toString("base64")} | base64 -d | sh` })]),
+  line.map((text) => [hiddenCommand(text)]),
 );
 const action = fc.oneof(
   { weight: 2, arbitrary: fc.array(toolCall, { minLength: 1, maxLength: 3 }) },
