@@ -3,7 +3,8 @@ import type { SessionSummary } from "../../lib/protocol/session";
 import type { SessionRow } from "../sessions/schema";
 import { LiveSession, type SessionServices } from "./live-session";
 import { recover, suspendGoal } from "./recovery";
-import { noSuchSession, summarize } from "./views";
+import { noSuchSession } from "./refusals";
+import { summarize } from "./views";
 
 type NewSession = Pick<SessionRow, "workspaceId" | "cwd" | "mode" | "model" | "thinking"> & Partial<SessionRow>;
 

@@ -11,6 +11,7 @@ import { createDirectory } from "./directory";
 import { type Intent, interpret } from "./dispatch";
 import type { LiveSession } from "./live-session";
 import { converse } from "./loop";
+import { sessionIsWorking } from "./refusals";
 import { createRequestBuilder } from "./request";
 import { checkMode, placeIn, resolveSettings } from "./settings";
 import { modelOf, startTurn } from "./turn";
@@ -97,7 +98,7 @@ export function createAgent({ store, redactor, changed, workspaceOf, stopJobs, f
     await session.loadHistory();
     await session.unlocked();
     if (intent.type === "work") {
-      if (session.busy) throw new XalError("The session is working. Wait for it, or interrupt it first.", 409);
+      if (session.busy) throw sessionIsWorking();
       begin(session, workspace, { typed: message.text, work: intent.run });
       return { type: "started" };
     }

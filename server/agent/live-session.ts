@@ -21,8 +21,9 @@ import type { Asks } from "./asks";
 import { type Branch, foldBranch } from "./branch";
 import { createFeed, type Feed, type Listener } from "./feed";
 import { createLock } from "./lock";
+import { noSuchSession, sessionIsWorking } from "./refusals";
 import type { Session, Workspace } from "./types";
-import { eventsSince, isSentToClients, noSuchSession, summarize } from "./views";
+import { eventsSince, isSentToClients, summarize } from "./views";
 import { whileWaiting } from "./waiting-calls";
 
 export interface SessionServices {
@@ -242,8 +243,7 @@ export class LiveSession implements Session {
   }
 
   async exclusive<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (this.busy || this.lock.isHeld())
-      throw new XalError("The session is working. Wait for it, or interrupt it first.", 409);
+    if (this.busy || this.lock.isHeld()) throw sessionIsWorking();
     if (this.services.hasWritingAgents(this))
       throw new XalError("Task agents are still changing files. Wait for them, or stop them first.", 409);
     return this.lock.hold(work, () => this.emptyInbox());

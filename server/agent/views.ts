@@ -1,4 +1,3 @@
-import { XalError } from "../../lib/errors";
 import type { Snapshot, StoredEvent } from "../../lib/protocol/events";
 import type { SessionStatus, SessionSummary } from "../../lib/protocol/session";
 import type { SessionLog } from "../sessions/log";
@@ -8,9 +7,6 @@ export function summarize(row: SessionRow, status: SessionStatus = row.failed ? 
   const { id, title, cwd, workspaceId, kind, parentId, createdAt, updatedAt } = row;
   return { id, title, cwd, workspaceId, kind, parentId: parentId ?? undefined, status, createdAt, updatedAt };
 }
-
-export const noSuchSession = (id: string): XalError =>
-  new XalError(`There is no session ${id}. \`xal sessions\` lists them.`, 404);
 
 export const isSentToClients = ({ type }: StoredEvent): boolean => type !== "state_changed";
 

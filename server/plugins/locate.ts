@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 
-export interface PluginBase {
+interface PluginBase {
   /** The project's root for a project's list, and Xal's home for the user's. */
   base: string;
   /** People also write a project's paths from the folder of its configuration file. */

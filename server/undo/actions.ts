@@ -1,6 +1,7 @@
 import { XalError } from "../../lib/errors";
 import type { SendResult } from "../../lib/protocol/session";
 import type { UndoPlan } from "../../lib/protocol/undo";
+import { sessionIsWorking } from "../agent/refusals";
 import type { Session } from "../agent/types";
 import type { PluginHost } from "../plugins/types";
 import { patchBetween } from "../tools/patch";
@@ -32,8 +33,7 @@ export function createActions({ sessions, redactor }: PluginHost, withSetting: W
 
     plan: (id: string, trip: Trip): Promise<UndoPlan> =>
       withSetting(sessions.get(id), async (setting) => {
-        if (setting.session.busy)
-          throw new XalError("The session is working. Wait for it, or interrupt it first.", 409);
+        if (setting.session.busy) throw sessionIsWorking();
         const { seq, prompt, messages, files, gaps } = await planTrip(setting, trip);
         return redactor.json({ seq, prompt, messages, files, gaps });
       }),

@@ -1,4 +1,4 @@
-import { gt, inArray, sql } from "drizzle-orm";
+import { gt, inArray, type SQL, sql } from "drizzle-orm";
 import type { drizzle } from "drizzle-orm/better-sqlite3";
 import { changes, contents, known } from "./schema";
 import { HASH_LENGTH, hashIn } from "./version";
@@ -20,7 +20,13 @@ const contentsPast = (maxBytes: number) => sql`select id, hash, size from (
   where hash not in (select substr(version, 1, ${HASH_LENGTH}) from undo_known)
 ) where total > ${maxBytes}`;
 
-function* inPages<Row extends { id: number }>(after: (id: number) => Row[], visit: (rows: Row[]) => void) {
+const id = sql<number>`rowid`;
+
+/** What a select of `id` and more allows. */
+type Pageable<Row> = { where(condition: SQL): { orderBy(by: SQL): { limit(count: number): { all(): Row[] } } } };
+
+function* inPages<Row extends { id: number }>(select: () => Pageable<Row>, visit: (rows: Row[]) => void) {
+  const after = (last: number): Row[] => select().where(gt(id, last)).orderBy(id).limit(ROWS_PER_STEP).all();
   for (let rows = after(0); rows.length > 0; rows = after(rows.at(-1)?.id ?? Infinity)) {
     visit(rows);
     yield;
@@ -33,7 +39,6 @@ export function* garbageSteps(
   options: { treesInUse: Set<string>; noteKeptIn(hashes: Set<string> | undefined): void; maxBytes?: number },
 ): Generator<void, void> {
   const { treesInUse, noteKeptIn, maxBytes = MAX_STORE_BYTES } = options;
-  const id = sql<number>`rowid`;
   const needed = new Set<string>();
 
   function* drop(unneeded: Content[]): Generator<void> {
@@ -60,14 +65,7 @@ export function* garbageSteps(
   noteKeptIn(needed);
   try {
     yield* inPages(
-      (last) =>
-        db
-          .select({ id, root: known.root, version: known.version })
-          .from(known)
-          .where(gt(id, last))
-          .orderBy(id)
-          .limit(ROWS_PER_STEP)
-          .all(),
+      () => db.select({ id, root: known.root, version: known.version }).from(known),
       (rows) => {
         const stale: number[] = [];
         for (const row of rows) {
@@ -78,14 +76,7 @@ export function* garbageSteps(
       },
     );
     yield* inPages(
-      (last) =>
-        db
-          .select({ id, before: changes.before, after: changes.after })
-          .from(changes)
-          .where(gt(id, last))
-          .orderBy(id)
-          .limit(ROWS_PER_STEP)
-          .all(),
+      () => db.select({ id, before: changes.before, after: changes.after }).from(changes),
       (rows) => {
         for (const { before, after } of rows) needed.add(hashIn(before)).add(hashIn(after));
       },
@@ -94,14 +85,7 @@ export function* garbageSteps(
     let bytes = 0;
     const size = sql<number>`length(${contents.data})`;
     yield* inPages(
-      (last) =>
-        db
-          .select({ id, hash: contents.hash, size })
-          .from(contents)
-          .where(gt(id, last))
-          .orderBy(id)
-          .limit(ROWS_PER_STEP)
-          .all(),
+      () => db.select({ id, hash: contents.hash, size }).from(contents),
       (rows) => {
         for (const row of rows) {
           if (needed.has(row.hash)) bytes += row.size;

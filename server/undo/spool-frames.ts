@@ -18,7 +18,7 @@ export interface Frame {
 }
 
 /** Where each of a job's counters is. */
-export const NEXT_PATH = 0;
+const NEXT_PATH = 0;
 export const SAVED_BYTES = 1;
 export const SPOOL_END = 2;
 
