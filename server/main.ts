@@ -110,14 +110,14 @@ export async function serve({ home, host = "127.0.0.1", port, background = false
     controlFor: (workspace) => agent.controlFor(workspace),
     loadPlugins: (pluginHost, loaded) => loadPlugins(plugins, pluginHost, loaded),
   });
+  async function forget(...sessionIds: string[]): Promise<void> {
+    if (sessionIds.length > 0) await undo.collect();
+    for (const id of sessionIds) await rm(outputFolderOf(home, id), { recursive: true, force: true });
+  }
   const agent: Agent = createAgent({
-    ...{ store, redactor, changed, report },
+    ...{ store, redactor, changed, forget, report },
     workspaceOf: launches.get,
     stopJobs: jobs.stopAll,
-    async forget(sessionId) {
-      await undo.collect();
-      await rm(outputFolderOf(home, sessionId), { recursive: true, force: true });
-    },
   });
 
   const guard = createGuard({ token: instance.token, host });
@@ -169,7 +169,7 @@ export async function serve({ home, host = "127.0.0.1", port, background = false
     onRequest: touch,
   });
 
-  setTimeout(store.removeUnused, 5000).unref();
+  setTimeout(() => forget(...store.removeUnused()).catch(report), 5000).unref();
 
   return app;
 }

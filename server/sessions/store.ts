@@ -102,12 +102,14 @@ export function createStore(client: Db) {
         .all()
         .map((row) => row.id),
 
-    /** The browser makes a session for every new chat, and many never get a message. */
-    removeUnused(): void {
-      db.delete(sessions)
+    /** The browser makes a session for every new chat, and many never get a message. Returns the ids of those removed. */
+    removeUnused: (): string[] =>
+      db
+        .delete(sessions)
         .where(and(eq(sessions.title, ""), lt(sessions.updatedAt, Date.now() - UNUSED_SESSION_MS)))
-        .run();
-    },
+        .returning({ id: sessions.id })
+        .all()
+        .map((row) => row.id),
 
     workspaces: (): WorkspaceSummary[] => db.select().from(workspaces).orderBy(desc(workspaces.openedAt)).all(),
 
