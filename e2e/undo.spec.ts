@@ -16,7 +16,9 @@ test("undo shows what it would do, leaves a conflict alone unless told, and can 
 
   await say(page, "/undo ");
   const dialog = page.getByRole("dialog", { name: "Undo" });
-  await expect(dialog.getByRole("checkbox", { name: /a\.txt.*changed since/ })).not.toBeChecked();
+  await expect(
+    dialog.getByRole("group", { name: /changed since/ }).getByRole("checkbox", { name: /a\.txt/ }),
+  ).not.toBeChecked();
   await dialog.getByRole("button", { name: "Show what changes in b.txt" }).click();
   await expect(dialog.getByText("wasp")).toBeVisible();
   await expectAccessible(page);
@@ -31,6 +33,27 @@ test("undo shows what it would do, leaves a conflict alone unless told, and can 
   await say(page, "/redo ");
   await expect(page.getByText("Both changed.")).toBeVisible();
   expect([box.read("a.txt"), box.read("b.txt")]).toEqual(["two\n", "wasp\n"]);
+});
+
+test("files that changed during a slow command are ticked together", async ({ page, open }) => {
+  const box = await open({
+    files: {
+      ...files,
+      "tidy.js":
+        'for (const f of ["a", "b"]) require("fs").writeFileSync(f + ".txt", "tidy"); setTimeout(() => {}, 1100);',
+    },
+  });
+  box.model.script(call("bash", { command: "node tidy.js" }), "Tidied.");
+  await say(page, "Tidy");
+  await expect(page.getByText("Tidied.")).toBeVisible();
+
+  await say(page, "/undo ");
+  const group = page.getByRole("group", { name: /may be your own work.*node tidy\.js/ });
+  await group.getByRole("checkbox", { name: "These 2 files" }).check();
+  await expectAccessible(page);
+  await page.getByRole("button", { name: "Undo with 2 files" }).click();
+  await expect(composer(page)).toHaveValue("Tidy");
+  expect([box.read("a.txt"), box.read("b.txt")]).toEqual(["one\n", "bee\n"]);
 });
 
 test("any message can be rewound to, or forked from", async ({ page, open }) => {

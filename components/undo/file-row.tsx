@@ -27,15 +27,10 @@ function Preview({ path, loadPatch }: { path: string } & Pick<FileRowProps, "loa
   );
 }
 
-export function FileRow({
-  file: { path, action, conflict, lost, during },
-  included,
-  onInclude,
-  loadPatch,
-}: FileRowProps) {
+export function FileRow({ file: { path, action, lost }, included, onInclude, loadPatch }: FileRowProps) {
   const [open, setOpen] = useState(false);
   return (
-    <li className="space-y-2 py-2 pr-2 pl-3">
+    <li className="space-y-2 py-1.5 pr-2 pl-3">
       <div className="flex items-start gap-2">
         <label className="flex min-w-0 flex-1 items-start gap-2.5">
           <input
@@ -45,15 +40,7 @@ export function FileRow({
             disabled={lost}
             onChange={(event) => onInclude(event.target.checked)}
           />
-          <span className="min-w-0 flex-1">
-            <span className="wrap-anywhere block font-mono text-xs leading-6">{path}</span>
-            {conflict && <span className="block text-warn text-xs">It {conflict}.</span>}
-            {during && (
-              <span className="block truncate text-muted text-xs">
-                Changed while <code className="font-mono">{during}</code> ran
-              </span>
-            )}
-          </span>
+          <span className="wrap-anywhere min-w-0 flex-1 font-mono text-xs leading-6">{path}</span>
           <span className={clsx("shrink-0 text-xs leading-6", included ? "text-fg" : "text-muted")}>
             {included ? ACTIONS[action] : "Leave"}
           </span>

@@ -10,9 +10,8 @@ import { useAction } from "@/components/ui/use-action";
 import { plural } from "@/lib/plural";
 import type { PlannedFile } from "@/lib/protocol/undo";
 import type { UndoRoutes } from "@/lib/routes";
-import { FileRow } from "./file-row";
+import { FileGroups } from "./file-groups";
 
-const MOST_SHOWN = 300;
 const LEAVING = "will leave the conversation. Redo brings everything back.";
 const WORDS = {
   undo: { title: "Undo", verb: "Undo", effect: LEAVING },
@@ -48,7 +47,9 @@ function TravelDialog({ kind, args, onClose }: ViewProps & { kind: keyof typeof 
   const overwriting = conflicts.filter(isIncluded).length;
   const included = files.filter(isIncluded).length;
   const restorable = files.filter(({ lost }) => !lost).length;
-  const pickAll = (include: boolean) => setPicked(Object.fromEntries(files.map(({ path }) => [path, include])));
+  const leftAlone = conflicts.length - overwriting;
+  const pick = (some: PlannedFile[], include: boolean) =>
+    setPicked({ ...picked, ...Object.fromEntries(some.map(({ path }) => [path, include])) });
 
   const confirm = useAction(async () => {
     const keep = files.filter((file) => !isIncluded(file)).map(({ path }) => path);
@@ -101,7 +102,11 @@ function TravelDialog({ kind, args, onClose }: ViewProps & { kind: keyof typeof 
         {conflicts.length > 0 && (
           <Callout
             tone="warn"
-            title={`${plural(conflicts.length, "file")} will be left alone, unless you tick ${conflicts.length === 1 ? "it" : "them"}`}
+            title={
+              leftAlone > 0
+                ? `${plural(leftAlone, "file")} will be left alone, unless you tick ${leftAlone === 1 ? "it" : "them"}`
+                : `${plural(overwriting, "file")} in doubt will be replaced`
+            }
           >
             Xal saves a rescue copy before it replaces such a file.
           </Callout>
@@ -111,34 +116,22 @@ function TravelDialog({ kind, args, onClose }: ViewProps & { kind: keyof typeof 
             {gap}
           </Callout>
         ))}
-        {files.length > 0 && (
-          <ul aria-label="Files" className="divide-y rounded-md border">
-            {files.slice(0, MOST_SHOWN).map((file) => (
-              <FileRow
-                key={file.path}
-                file={file}
-                included={isIncluded(file)}
-                onInclude={(value) => setPicked({ ...picked, [file.path]: value })}
-                loadPatch={async () =>
-                  (await call("GET /sessions/:id/diff", { param, query: { ...query, path: file.path } })).patch
-                }
-              />
-            ))}
-            {files.length > MOST_SHOWN && (
-              <li className="px-3 py-2 text-muted">And {plural(files.length - MOST_SHOWN, "more file")}</li>
-            )}
-          </ul>
-        )}
         {files.length > 1 && (
           <div className="flex flex-wrap gap-2">
-            <Button size="sm" disabled={included === restorable} onClick={() => pickAll(true)}>
+            <Button size="sm" disabled={included === restorable} onClick={() => pick(files, true)}>
               Include all {plural(restorable, "file")}
             </Button>
-            <Button size="sm" disabled={included === 0} onClick={() => pickAll(false)}>
+            <Button size="sm" disabled={included === 0} onClick={() => pick(files, false)}>
               Leave all as they are
             </Button>
           </div>
         )}
+        <FileGroups
+          files={files}
+          isIncluded={isIncluded}
+          onInclude={pick}
+          loadPatch={async (path) => (await call("GET /sessions/:id/diff", { param, query: { ...query, path } })).patch}
+        />
         {plan && files.length === 0 && <p className="text-muted">No file will change.</p>}
         {(error || confirm.error) && <Callout tone="danger">{confirm.error ?? error?.message}</Callout>}
       </div>
