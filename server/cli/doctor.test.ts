@@ -27,6 +27,13 @@ test("each problem comes with its remedy", async () => {
   expect(code).toBe(1);
 });
 
+test("a default connection that is gone is a problem, though the others answer", async () => {
+  const box = await sandbox();
+  box.write(join(box.home, "config.json"), { defaults: { connection: "gone" } });
+  const { code, stdout } = await box.xal(["doctor"]);
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/✓ scripted answers.*\n.*✗ New sessions have no model/)]);
+});
+
 test("programs that are there but do not work are problems, with what they said", async () => {
   const box = await sandbox();
   for (const name of ["git", "rust-analyzer"]) {

@@ -70,10 +70,13 @@ test("wrong usage exits with 2, and a failure with 1 in every format", async () 
     ["statsu"],
     ["status", "extra"],
     [".", "."],
+    ["sessions", "remove"],
   ];
   for (const args of wrong) expect({ args, code: (await box.xal(args)).code }).toEqual({ args, code: 2 });
   expect((await box.xal(["rnu", "x"])).stderr).toContain("Did you mean run?");
   expect((await box.xal(["fix the test"])).stderr).toContain("xal run PROMPT");
+  expect((await box.xal(["mcp", "add", "x"])).stderr).toContain("Its commands are: list, reconnect");
+  expect((await box.xal(["help", "run"])).stdout).toContain("--output-schema");
   expect((await box.xal(["connect"])).stderr).toContain("ollama");
   expect((await box.xal(["run", "--continue", "x"])).stderr).toContain("no session to continue");
 

@@ -10,6 +10,7 @@ import type { McpServerInfo } from "../../../lib/protocol/mcp";
 import type { WorkspaceInfo } from "../../../lib/protocol/workspace";
 import type { LspRoutes, McpRoutes } from "../../../lib/routes";
 import type { CliContext } from "../context";
+import { describeWarning } from "./warning";
 
 const LOW_DISK_BYTES = 500_000_000;
 const LOG_LINES = 5;
@@ -84,11 +85,11 @@ export function checkGit({ env, cwd }: CliContext): Finding[] {
 }
 
 export function checkWorkspace({ root, trust, warnings }: WorkspaceInfo): Finding[] {
-  const remedy = "Run `xal trust` to see what it would load, and `xal trust grant` to allow it.";
-  return [
-    trust === "trusted" ? fine(`${root} is trusted`) : noted(`${root} is not trusted`, remedy),
-    ...warnings.map(({ path, text }) => noted(path ? `${path}: ${text}` : text)),
-  ];
+  const notes = warnings.map((warning) => noted(describeWarning(warning)));
+  if (trust === "trusted") return [fine(`${root} is trusted`), ...notes];
+  // A project with files of its own has a warning that says this, and names them.
+  if (notes.some(({ text }) => text.includes("`xal trust`"))) return notes;
+  return [noted(`${root} is not trusted`, "Run `xal trust` to allow language servers here."), ...notes];
 }
 
 function connectionFinding({ connection, provider, models, error, unreachable, unlisted }: ModelList): Finding {
@@ -104,10 +105,15 @@ function connectionFinding({ connection, provider, models, error, unreachable, u
   );
 }
 
-export async function checkConnections(api: Api, id: string): Promise<Finding[]> {
+export async function checkConnections(api: Api, { id, connected }: WorkspaceInfo): Promise<Finding[]> {
   const lists = await api.call("GET /workspaces/:id/models", { param: { id }, query: {} });
-  if (lists.length > 0) return lists.map(connectionFinding);
-  return [problem("No model is connected", "Run `xal connect PROVIDER`. `xal connect --help` lists the providers.")];
+  if (lists.length === 0)
+    return [problem("No model is connected", "Run `xal connect PROVIDER`. `xal connect --help` lists the providers.")];
+  const remedy = "Set defaults.connection to a name from `xal connections`, or run `xal connect PROVIDER`.";
+  return [
+    ...lists.map(connectionFinding),
+    ...(connected ? [] : [problem("New sessions have no model to use", remedy)]),
+  ];
 }
 
 function languageServerFinding({ name, command, state, reason, install, instances }: LspServer): Finding {
@@ -115,7 +121,7 @@ function languageServerFinding({ name, command, state, reason, install, instance
   if (state === "idle" || state === "ready") return fine(`${name}: ${command} starts`);
   if (state === "disabled") return noted(`${name}: disabled`);
   // One of Xal's own recipes, for a language that the user may never use.
-  if (state === "unavailable" && install) return noted(`${name}: ${reason}`, install);
+  if (state === "unavailable" && install) return noted(`${name}: ${reason}`, `If you want it: ${install}`);
   if (reason)
     return problem(
       `${name}: ${reason}`,

@@ -25,15 +25,16 @@ async function examine(context: CliContext): Promise<void> {
   await report("Home", () => checks.checkHome(context.home));
   await report("Git", () => checks.checkGit(context));
   if (!isServing) return print("The other checks need the server.");
-  await report("Workspace", () =>
+  const isOpen = await report("Workspace", () =>
     context.inWorkspace(async (api, workspace) => {
       await report("Workspace", () => checks.checkWorkspace(workspace));
-      await report("Connections", () => checks.checkConnections(api, workspace.id));
+      await report("Connections", () => checks.checkConnections(api, workspace));
       await report("Language servers", () => checks.checkLanguageServers(api, workspace));
       await report("MCP servers", () => checks.checkMcpServers(api, workspace.id));
       return [];
     }),
   );
+  if (!isOpen) print("The other checks need that corrected.");
 }
 
 export const registerDoctor: Register = (program, context) => {

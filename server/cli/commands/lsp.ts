@@ -2,11 +2,11 @@ import type { LspRoutes } from "../../plugins/lsp/routes";
 import { describeServers } from "../../plugins/lsp/status-text";
 import type { Register } from "../context";
 import { print, printable } from "../print";
+import { defaultList } from "./default-list";
 
 export const registerLsp: Register = (program, context) => {
   const lsp = program.command("lsp").description("show or restart this workspace's language servers");
-  lsp
-    .command("list", { isDefault: true })
+  defaultList(lsp)
     .description("show each server's state and roots")
     .option("--json", "print JSON")
     .action((options: { json?: boolean }) =>

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Call } from "../../../lib/client";
 import { XalError } from "../../../lib/errors";
@@ -7,6 +8,7 @@ import type { McpRoutes } from "../../plugins/mcp/routes";
 import { openBrowser } from "../browser";
 import type { Register } from "../context";
 import { note, print, printable } from "../print";
+import { defaultList } from "./default-list";
 
 const POLL_MS = 250;
 
@@ -20,10 +22,14 @@ export const registerMcp: Register = (program, context) => {
       for (const { text, path } of workspace.warnings) if (path?.endsWith(".mcp.json")) note(text);
       return work(api.plugin<McpRoutes>(workspace.id, "mcp"));
     });
-  const mcp = program.command("mcp").description("list and reconnect MCP servers, and sign in to them");
+  const howToAdd = `\nTo add a server, put it under pluginConfig.mcp.servers in ${join(context.home, "config.json")},\nor in the project's .mcp.json and then run \`xal\` there to approve it.`;
+  const mcp = program
+    .command("mcp")
+    .description("list and reconnect MCP servers, and sign in to them")
+    .addHelpText("after", howToAdd);
 
-  mcp
-    .command("list", { isDefault: true })
+  defaultList(mcp)
+    .showHelpAfterError(howToAdd)
     .description("connect to each server and show what it has")
     .option("--json", "print JSON, with tool names and recent output")
     .action(({ json }: { json?: boolean }) =>

@@ -11,6 +11,7 @@ import { note } from "../print";
 import { createOutput, type Format, type RunOutput } from "../run-output";
 import { runTurn } from "../run-turn";
 import { findSession } from "./sessions";
+import { describeWarning } from "./warning";
 
 const EXIT_STATUS = { completed: 0, failed: 1, interrupted: 130 };
 
@@ -83,7 +84,7 @@ async function run(text: string, options: RunOptions, context: CliContext, comma
     const cwd = resumed && existsSync(resumed.cwd) ? resumed.cwd : context.cwd;
     await context.inWorkspace(
       async (api, workspace) => {
-        for (const { path, text } of workspace.warnings) note(`Warning: ${path ? `${path}: ` : ""}${text}`);
+        for (const warning of workspace.warnings) note(`Warning: ${describeWarning(warning)}`);
         if (workspace.profilePath) note(`Profile: ${workspace.profilePath}`);
         const session = await sessionFor(api, workspace, options, resumed?.id);
         started = true;

@@ -56,6 +56,7 @@ export const registerServer: Register = (program, context) => {
   const { home } = context;
 
   program
+    .helpCommand("help [command]", "show the options of a command")
     .argument("[dir]", "the folder to work in", ".")
     .option("--mode <mode>", "normal, plan, yolo or one of your own, for new sessions")
     .option("--profile", "record timings and sizes under the home's profiler/")

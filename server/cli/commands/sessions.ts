@@ -5,6 +5,8 @@ import { XalError } from "../../../lib/errors";
 import type { SessionSummary } from "../../../lib/protocol/session";
 import type { Register } from "../context";
 import { note, print, printable, printTable } from "../print";
+import { defaultList } from "./default-list";
+import { describeWarning } from "./warning";
 
 const EVERY_SESSION = 100_000;
 
@@ -22,8 +24,7 @@ export async function findSession(api: Api, id: string): Promise<SessionSummary>
 export const registerSessions: Register = (program, context) => {
   const sessions = program.command("sessions").description("list, export and delete sessions");
 
-  sessions
-    .command("list", { isDefault: true })
+  defaultList(sessions)
     .description("list sessions, newest first")
     .option("--here", "only those of the current folder")
     .option("--search <words>", "only those with a message that holds all these words")
@@ -33,11 +34,11 @@ export const registerSessions: Register = (program, context) => {
       const found = search
         ? (await api.call("GET /sessions/search", { query: { q: search } })).map((hit) => hit.session)
         : await api.call("GET /sessions", { query: { limit: EVERY_SESSION } });
-      for (const { path, text } of await api.call("GET /sessions/problems")) note(`Warning: ${path}: ${text}`);
+      for (const problem of await api.call("GET /sessions/problems")) note(`Warning: ${describeWarning(problem)}`);
       const cwd = realpathSync.native(context.cwd);
       const listed = found.filter((session) => !here || session.cwd === cwd);
       if (json) return print(JSON.stringify(listed));
-      if (listed.length === 0) return print("No sessions.");
+      if (listed.length === 0) return print(search || here ? "No session matches." : "No sessions.");
       const when = new Intl.DateTimeFormat("sv", { dateStyle: "short", timeStyle: "short" });
       printTable([
         ["ID", "UPDATED", "STATE", "FOLDER", "TITLE"],
