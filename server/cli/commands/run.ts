@@ -128,7 +128,7 @@ export const registerRun: Register = (program, context) => {
     .option("--profile", "record timings and sizes under the home's profiler/")
     .addHelpText(
       "after",
-      '\nExit status: 0 completed, 1 failed, 2 wrong usage, 130 interrupted.\n\nExamples:\n  xal run "Fix the failing test"\n  git diff | xal run --mode plan --format json\n  xal run --continue /undo',
+      '\nExit status: 0 completed, 1 failed, 2 wrong usage, 130 interrupted.\n\nExamples:\n  xal run "Fix the failing test"\n  { echo "Review this:"; git diff; } | xal run --mode plan --format json\n  xal run --continue /undo',
     )
     .action(async (words: string[], options: RunOptions, command: Command) => {
       const text = words.length > 0 ? words.join(" ") : await readInput();
