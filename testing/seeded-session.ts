@@ -6,17 +6,19 @@ import { CHECKOUT, type Sandbox } from "./sandbox";
 
 const usage = { totalInputTokens: 12_000, cacheReadInputTokens: 11_000, cacheWriteInputTokens: 0, outputTokens: 300 };
 
+export const answerOf = (turn: number): string =>
+  `Answer ${turn}.\n\n- It is **fixed** in \`src/cart.ts\`\n- The tests pass\n\n\`\`\`ts\nconst turn = ${turn};\n\`\`\``;
+
 /** Turn `n` asks "Question n", runs a command, and says "Answer n" with some Markdown. Each is two messages. */
 export function* ordinaryTurns(count: number): Generator<SessionEvent> {
   for (let turn = 1; turn <= count; turn++) {
     const call = { callId: `call-${turn}`, name: "bash" };
-    const text = `Answer ${turn}.\n\n- It is **fixed** in \`src/cart.ts\`\n- The tests pass\n\n\`\`\`ts\nconst turn = ${turn};\n\`\`\``;
     yield { type: "user_message", clientId: `client-${turn}`, text: `Question ${turn}.` };
     yield { type: "turn_started" };
     yield { type: "assistant_message", parts: [{ type: "tool_call", ...call, input: { command: "npm test" } }] };
     yield { type: "tool_started", ...call, subject: "npm test", readOnly: false };
     yield { type: "tool_finished", ...call, status: "ok", output: "ok\n".repeat(40), durationMs: 900 };
-    yield { type: "assistant_message", parts: [{ type: "text", text }] };
+    yield { type: "assistant_message", parts: [{ type: "text", text: answerOf(turn) }] };
     yield { type: "turn_ended", usage, durationMs: 4000 };
   }
 }

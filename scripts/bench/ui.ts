@@ -1,10 +1,11 @@
-import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium, type Page } from "@playwright/test";
 import { launchOptions } from "../../testing/browser.mjs";
-import { createSandbox, type Sandbox } from "../../testing/sandbox";
-import { ordinaryTurns, seedSessions, sessionUrl } from "../../testing/seeded-session";
-import { median } from "./lib/figures";
+import { type BenchOptions, median } from "./lib/figures";
+import { memoryOfHome } from "./lib/memory";
+import { opencode } from "./race/entrants";
+import { startOpencode, startXal, type WebUi } from "./ui/pages";
 
 const RUNS = 7;
 const FRAME_MS = 1000 / 60;
@@ -18,11 +19,10 @@ async function typical(work: () => Promise<number>): Promise<number> {
   return median(values);
 }
 
-/** Runs in the page from its start, and notes the first frame with a composer and the first with a turn's footer in view. */
-const STOPWATCH = `(function look() {
-  if (document.querySelector("#composer")) window.composerAt ??= performance.now();
-  const list = document.querySelector("[aria-label=Transcript]");
-  if (list && list.textContent.includes(window.wanted) && list.scrollHeight - list.scrollTop - list.clientHeight < 2) window.shownAt ??= performance.now();
+/** Runs in the page from its start, and notes the first frame with a composer and the first with the wanted text. */
+const stopwatch = ({ composer, showsWanted }: WebUi): string => `(function look() {
+  if (document.querySelector("${composer}")) window.composerAt ??= performance.now();
+  if (window.wanted && ${showsWanted}) window.shownAt ??= performance.now();
   requestAnimationFrame(look);
 })()`;
 
@@ -56,61 +56,67 @@ async function* codeDeltas(): AsyncGenerator<string> {
   yield "```";
 }
 
-async function droppedFrames(page: Page, box: Sandbox): Promise<number> {
-  box.model.script({ text: codeDeltas() });
-  await page.locator("#composer").fill("Write it out");
-  await page.keyboard.press("Enter");
-  await page.locator("[aria-busy=true]").waitFor();
-  const { frames, elapsed } = await page.evaluate(async () => {
-    const streaming = document.querySelector("[aria-busy=true]");
-    const start = performance.now();
-    let frames = 0;
-    for (; streaming?.isConnected && streaming.ariaBusy === "true"; frames++) await new Promise(requestAnimationFrame);
-    return { frames, elapsed: performance.now() - start };
+const COUNT_FRAMES = `{
+  const start = performance.now();
+  let frames = 0;
+  (function count() { frames++; requestAnimationFrame(count); })();
+  window.framesSoFar = () => [frames - 1, performance.now() - start];
+}`;
+
+/** From the first delta to the last. */
+async function droppedFrames(page: Page, { box, composer }: WebUi): Promise<number> {
+  const counted = new Promise<[number, number]>((resolve) => {
+    async function* watched(): AsyncGenerator<string> {
+      await page.evaluate(COUNT_FRAMES);
+      yield* codeDeltas();
+      resolve(page.evaluate("framesSoFar()"));
+    }
+    box.model.otherwise(({ raw }) => (raw.includes('"parameters"') ? { text: watched() } : "A title"));
   });
+  await page.locator(composer).fill("Write it out");
+  await page.keyboard.press("Enter");
+  const [frames, elapsed] = await counted;
+  await page
+    .getByText(`value${CODE_LINES - 1}`)
+    .first()
+    .waitFor({ state: "attached" });
   return Math.max(0, 100 * (1 - frames / (elapsed / FRAME_MS)));
 }
 
-export async function measure(): Promise<Record<string, number>> {
-  const box = await createSandbox({ keepRequests: false });
+async function measureUi(ui: WebUi): Promise<Record<string, number>> {
   const browser = await chromium.launch(launchOptions);
   try {
-    const [short = "", long = ""] = await seedSessions(box, ordinaryTurns(1000), ordinaryTurns(10_000));
     const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
     const page = await context.newPage();
-    await page.addInitScript(STOPWATCH);
-    await page.goto(await box.pageUrl());
+    await page.addInitScript(stopwatch(ui));
+    await page.goto(ui.firstPage);
     const firstLoad = await read(page, "composerAt");
     await sleep(500);
     const figures: Record<string, number> = {
       "JavaScript at first load, KB": await scriptKilobytes(page),
       "composer, server's first page and empty cache, ms": firstLoad,
     };
-    const newChat = page.url();
     figures["navigation to usable composer, ms"] = await typical(async () => {
       await page.evaluate("sessionStorage.clear()");
-      await page.goto(newChat);
+      await page.goto(ui.newChat);
       return read(page, "composerAt");
     });
     figures["JavaScript at a later load, KB"] = await scriptKilobytes(page);
 
-    for (const [id, turns] of [
-      [short, 1000],
-      [long, 10_000],
-    ] as const) {
+    for (const { turns, address, link } of ui.sessions) {
       const messages = (2 * turns).toLocaleString("en");
       const wanted = `window.wanted = "Answer ${turns}."`;
-      const [address = ""] = (await sessionUrl(box, id)).split("#");
       figures[`load a page of ${messages} messages, ms`] = await typical(async () => {
         await page.goto(address, { waitUntil: "commit" });
         await page.evaluate(wanted);
         return read(page, "shownAt");
       });
+      if (!link) continue;
       figures[`open ${messages} messages from the sidebar, ms`] = await typical(async () => {
-        await page.goto(newChat);
+        await page.goto(ui.newChat);
         await read(page, "composerAt");
         const clickedAt = await page.evaluate(
-          `${wanted}; { const now = performance.now(); document.querySelector('a[href$="${id}"]').click(); now }`,
+          `${wanted}; { const now = performance.now(); document.querySelector('${link}').click(); now }`,
         );
         return (await read(page, "shownAt")) - Number(clickedAt);
       });
@@ -119,14 +125,21 @@ export async function measure(): Promise<Record<string, number>> {
     // A page without the stopwatch, which reads the whole transcript at each frame.
     await page.close();
     const plain = await context.newPage();
-    await plain.goto(newChat);
-    figures["frames dropped while 500 lines of code stream, %"] = await droppedFrames(plain, box);
-    const { pid } = await box.server();
-    figures["server memory, MB"] =
-      Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)], { encoding: "utf8" })) / 1024;
+    await plain.goto(ui.newChat);
+    figures["frames dropped while 500 lines of code stream, %"] = await droppedFrames(plain, ui);
+    figures["server memory, MiB"] = await memoryOfHome(ui.box.userHome);
     return figures;
   } finally {
     await browser.close();
-    await box.close();
+    await ui.close();
   }
+}
+
+export async function measure(options: BenchOptions): Promise<Record<string, Record<string, number>>> {
+  const ours = await measureUi(await startXal());
+  const hasPeer = options.peers && existsSync(opencode.command(options)[0] ?? "");
+  const theirs = hasPeer ? await measureUi(await startOpencode(options)) : {};
+  return Object.fromEntries(
+    Object.entries(ours).map(([label, xal]) => [label, { xal, ...(label in theirs && { opencode: theirs[label] }) }]),
+  );
 }

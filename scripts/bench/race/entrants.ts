@@ -54,7 +54,7 @@ const xal: Entrant = {
   edit: (path, old, next) => call("edit", { path, old, new: next }),
 };
 
-const opencode: Entrant = {
+export const opencode: Entrant = {
   command: installed("opencode"),
   async configure({ userHome, model, write }, mcp) {
     const inSettings = (name: string): string => join(userHome, ".config", "opencode", name);
