@@ -19,8 +19,10 @@ export const test = base.extend<{
       boxes.push(box);
       return box;
     });
+    // What a page throws because its server has just gone says nothing about the test.
+    const thrown = [...errors];
     await Promise.all(boxes.map((box) => box.close()));
-    expect(errors).toEqual([]);
+    expect(thrown).toEqual([]);
   },
   async open({ page, sandbox }, use) {
     await use(async (options) => {

@@ -60,12 +60,36 @@ test("a note and an edit outlive a reload, and reach the composer if they come t
   await expect(composer(page)).toHaveValue("Next, edited\n\nRead the example");
 });
 
+/** Resolves once the page's earlier writes of attachments are done, and then optionally drops them. */
+const settleAttachments = (page, drop = false) =>
+  page.evaluate(
+    (drop) =>
+      new Promise((resolve) => {
+        indexedDB.open("xal-drafts").onsuccess = ({ target }) => {
+          const store = target.result.transaction("attachments", "readwrite").objectStore("attachments");
+          if (drop) store.clear();
+          store.transaction.oncomplete = () => resolve(target.result.close());
+        };
+      }),
+    drop,
+  );
+
+test("a draft says so when its pasted text was not kept", async ({ page, open }) => {
+  const box = await open();
+  await page.locator("input[type=file]").setInputFiles(box.write("log.txt", "A long log"));
+  await expect(composer(page)).toHaveValue("[Pasted text 1]");
+  await settleAttachments(page, true);
+  await page.reload();
+  await expect(page.getByText("did not keep what was pasted").first()).toBeVisible();
+});
+
 test("the draft of a new chat outlives its tab", async ({ page, context, open }) => {
   const box = await open();
   await page.locator("input[type=file]").setInputFiles(box.write("log.txt", "A long log"));
   await expect(composer(page)).toHaveValue("[Pasted text 1]");
   await page.keyboard.type(" explains it");
   const address = page.url();
+  await settleAttachments(page);
   await page.close();
 
   const next = await context.newPage();

@@ -32,6 +32,7 @@ import { useRescue } from "./unsent";
 import { useFileDrop } from "./use-file-drop";
 
 const UNSAVED = "The browser could not store this draft, so it will not survive a reload.";
+const ATTACHMENTS_LOST = "The browser did not keep what was pasted or attached to this draft. Add it again.";
 const RESCUED = "The turn moved on while you were writing. Your text is now in the composer.";
 
 interface ComposerProps {
@@ -56,6 +57,7 @@ export function Composer({ session, workspace, meter }: ComposerProps) {
     createDraftStore(session.id, {
       newChatIn: () => (sessions(session.id).current().events.length === 0 ? workspace.id : undefined),
       onUnsaved: () => toast(UNSAVED, "warn"),
+      onAttachmentsLost: () => toast(ATTACHMENTS_LOST, "warn"),
     }),
   );
   const draft = useSyncExternalStore(store.subscribe, store.current);

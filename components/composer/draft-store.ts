@@ -1,4 +1,5 @@
 import {
+  type Attachments,
   type Draft,
   EMPTY_DRAFT,
   hasAttachments,
@@ -52,10 +53,13 @@ interface DraftOptions {
   /** The workspace's id, for as long as the session is a new chat. */
   newChatIn(): string | undefined;
   onUnsaved(): void;
+  /** The tab was closed before the draft's images or pastes had been written. */
+  onAttachmentsLost(): void;
 }
 
 /** A session's draft. Until the server has taken a message, it is saved as part of the draft. */
-export function createDraftStore(sessionId: string, { newChatIn, onUnsaved }: DraftOptions): DraftStore {
+export function createDraftStore(sessionId: string, options: DraftOptions): DraftStore {
+  const { newChatIn, onUnsaved, onAttachmentsLost } = options;
   const workspaceId = newChatIn();
   const source = (workspaceId && inheritText(sessionId, workspaceId)) || sessionId;
   const { attached, text, clientId } = loadText(sessionId);
@@ -93,7 +97,12 @@ export function createDraftStore(sessionId: string, { newChatIn, onUnsaved }: Dr
     void work.finally(() => arriving.delete(work));
   }
 
-  if (attached) attaching(loadAttachments(source).then((found) => set({ ...draft, ...found }), onUnsaved));
+  function restore(found: Attachments | undefined): void {
+    if (!found) onAttachmentsLost();
+    set({ ...draft, ...found });
+  }
+
+  if (attached) attaching(loadAttachments(source).then(restore, onAttachmentsLost));
 
   return {
     current: () => draft,
